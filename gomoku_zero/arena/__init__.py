@@ -1,0 +1,1 @@
+"""Openings, matches, ratings and benchmarks."""

@@ -1,0 +1,152 @@
+"""`@compiled` and `Record`: how this project uses Numba.
+
+A compiled function takes its machine types from its annotations and is compiled, or loaded
+from a cache, when its module is imported. So it must come after the functions that it calls,
+and no search ever waits for the compiler. It runs without the GIL and cannot allocate: all the
+memory that it works on lives in `Record`s and arrays made by Python.
+"""
+
+import hashlib
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, cast, get_args, get_origin
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import event
+from numpy.typing import DTypeLike, NDArray
+
+F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R", bound="Record")
+
+# Contiguous arrays as arguments: the element type, and the number of dimensions.
+Ints = Annotated[NDArray[np.int64], np.int64, 1]
+Floats = Annotated[NDArray[np.float32], np.float32, 1]
+FloatRows = Annotated[NDArray[np.float32], np.float32, 2]
+
+_SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.bool_}
+_SOURCE_ROOT = Path(__file__).resolve().parent.parent
+
+
+def field(dtype: DTypeLike, *shape: int) -> Any:
+    """Declare a `Record` field of a narrow type, or, with a shape, an array inside the record."""
+    return np.dtype((dtype, shape))
+
+
+class Record:
+    """A C struct. Subclasses annotate its fields; instances are NumPy records, zero at first.
+
+    A field is an `int`, `float`, `bool`, another `Record`, or whatever `field` declares.
+    Compiled functions receive a pointer to the record, so they can change it.
+    """
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        fields = [
+            (name, vars(cls)[name] if name in vars(cls) else _SCALARS.get(kind) or kind.dtype)
+            for name, kind in inspect.get_annotations(cls).items()
+        ]
+        for name, _ in fields:
+            if hasattr(np.record, name):  # `size`, `max`, ...: Python would read NumPy's, not ours
+                raise TypeError(f"{cls.__name__}.{name} would be hidden by numpy.record.{name}")
+        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+
+    @classmethod
+    def new(cls, **values: Any) -> Self:
+        record: Any = np.zeros(1, cls.dtype)[0]
+        for name, value in values.items():
+            record[name] = value
+        return cast(Self, record)
+
+    @classmethod
+    def array(cls, length: int) -> "Array[Self]":
+        return cast("Array[Self]", np.zeros(length, cls.dtype))
+
+    @classmethod
+    def clone(cls, record: Self) -> Self:
+        records: Any = np.zeros(1, cls.dtype)
+        records[0] = record
+        return cast(Self, records[0])
+
+
+class Array(Generic[R]):
+    """The annotation for a one-dimensional NumPy array of records."""
+
+    __len__: Callable[[], int]
+    __getitem__: Callable[[int], R]
+    __setitem__: Callable[[int, R], None]
+
+
+def _machine_type(kind: Any) -> Any:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind is None:
+        return numba.void
+    if origin is tuple:
+        return numba.types.Tuple([_machine_type(item) for item in arguments])
+    if origin is Annotated:
+        return numba.types.Array(numba.from_dtype(np.dtype(arguments[1])), arguments[2], "C")
+    if origin is Array:
+        return numba.types.Array(_machine_type(arguments[0]), 1, "C")
+    if issubclass(kind, tuple):  # a NamedTuple
+        members = [_machine_type(item) for item in inspect.get_annotations(kind).values()]
+        return numba.types.BaseTuple.from_types(members, kind)
+    return numba.from_dtype(np.dtype(_SCALARS.get(kind) or kind.dtype))
+
+
+def cache_directory() -> Path:
+    """Where machine code is kept. Deleting it is safe."""
+    return Path(os.environ.get("GOMOKU_ZERO_CACHE") or platformdirs.user_cache_dir("gomoku-zero"))
+
+
+@cache
+def _fingerprint(source: Path) -> str:
+    """A hash of a source file and of all of ours that it imports, directly or not.
+
+    Numba's own cache notices a change to a function's file, but not to a file that it calls into.
+    """
+    text = source.read_text(encoding="utf-8")
+    digest = hashlib.sha256(text.encode())
+    for module in re.findall(r"^from ([\w.]+) import", text, re.MULTILINE):
+        imported = _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
+        if module.startswith(("gomoku_zero.", "selfplay.")) and imported.is_file():
+            digest.update(_fingerprint(imported).encode())
+    return digest.hexdigest()[:16]
+
+
+def compiled(function: F) -> F:
+    """Compile `function` for the types in its annotations."""
+    types = {name: _machine_type(kind) for name, kind in inspect.get_annotations(function).items()}
+    signature = types.pop("return")(*types.values())
+    source = Path(inspect.getfile(function))
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_directory() / f"{source.stem}-{_fingerprint(source)}")
+    try:
+        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+        return cast(F, numba.njit(signature, cache=True, **options)(function))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    announced = False
+
+    def on_start(self, _: object) -> None:
+        if not self.announced:
+            self.announced = True
+            print("Compiling the engine. This happens once, and takes a minute.", file=sys.stderr)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@cache
+def announce_compiling() -> None:
+    """From now on, say so on standard error if code has to be compiled rather than loaded."""
+    event.register("numba:compile", _Announcer())

@@ -1,0 +1,1 @@
+"""What a position is worth: line patterns and networks behind one interface."""

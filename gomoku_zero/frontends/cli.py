@@ -1,0 +1,21 @@
+"""`gomoku-zero`: one subcommand for each module of `commands`."""
+
+from gomoku_zero import __version__
+from gomoku_zero.frontends.command import new_app, run
+
+app = new_app()
+
+
+@app.callback()
+def _main() -> None:
+    """Play, analyse and measure Gomoku engines. Each command has its own --help."""
+
+
+@app.command()
+def version() -> None:
+    """Print the installed version."""
+    print(__version__)
+
+
+def main() -> None:
+    run(app)

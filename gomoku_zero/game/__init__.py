@@ -1,0 +1,1 @@
+"""Rules, line patterns, the compiled board, `Game`, notation and records."""

@@ -1,0 +1,128 @@
+"""What every player is: something that looks at a game and names a move."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+from typing import Any, Self
+
+from gomoku_zero.errors import IllegalMoveError
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.notation import Point, point_name
+from gomoku_zero.search.stop import Stop
+
+DEFAULT_MS = 1000.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    move: Point
+    value: float  # -1 to 1 for the side to move
+    line: list[Point] = field(default_factory=list)  # the expected play, starting with `move`
+
+
+@dataclass(frozen=True)
+class Analysis:
+    move: Point
+    value: float = 0.0  # -1 to 1 for the side to move
+    score: float = 0.0  # in the search's own units
+    top: list[Candidate] = field(default_factory=list)  # best first
+    line: list[Point] = field(default_factory=list)
+    nodes: int = 0
+    depth: int = 0
+    seconds: float = 0.0
+    proven: bool = False  # the search saw the win or loss to its end
+    priors: Mapping[Point, float] = field(default_factory=dict)  # MCTS only
+    visits: Mapping[Point, int] = field(default_factory=dict)  # MCTS only
+
+    def as_json(self, size: int) -> dict[str, Any]:
+        def names(line: list[Point]) -> list[str]:
+            return [point_name(point, size) for point in line]
+
+        return {
+            "move": point_name(self.move, size),
+            "value": self.value,
+            "score": self.score,
+            "top": [
+                {"move": point_name(each.move, size), "value": each.value, "line": names(each.line)}
+                for each in self.top
+            ],
+            "line": names(self.line),
+            "nodes": self.nodes,
+            "depth": self.depth,
+            "seconds": self.seconds,
+            "proven": self.proven,
+        }
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call of `Player.analyse`, as the search sees it."""
+
+    game: Game  # the search's own copy, not finished
+    stop: Stop  # raised when the time is up or the caller has lost interest
+    seconds: float | None  # the time allowed, which `stop` enforces
+    top: int  # how many candidates the caller wants valued, even if that takes longer
+    on_progress: Callable[[Analysis], None] | None
+
+
+class Player(ABC):
+    """One thread uses a player at a time. It may be handed any game of any rule and size."""
+
+    ms: float | None = None  # thinking time per move; None when only another limit applies
+
+    def analyse(
+        self,
+        game: Game,
+        *,
+        ms: float | None = None,
+        top: int = 1,
+        stop: Stop | None = None,
+        on_progress: Callable[[Analysis], None] | None = None,
+    ) -> Analysis:
+        """Choose a move, leaving `game` as it was.
+
+        `ms` replaces the player's own time for this move. `top` asks for at least that many
+        candidates, where so many moves are worth a look. `stop`, a new one for each call, lets
+        another thread end the search early. `on_progress` hears of the best move so far.
+        """
+        started = perf_counter()
+        if game.result is not None:
+            raise IllegalMoveError("the game is over, so there is no move to choose")
+        ms = self.ms if ms is None else ms
+        seconds = None if ms is None else _search_seconds(ms)
+
+        def finished(analysis: Analysis) -> Analysis:
+            line = analysis.line or [analysis.move]
+            candidates = analysis.top or [Candidate(analysis.move, analysis.value, line)]
+            return replace(analysis, line=line, top=candidates, seconds=perf_counter() - started)
+
+        report = on_progress and (lambda analysis: on_progress(finished(analysis)))
+        request = Request(game.copy(), stop or Stop(), seconds, top, report)
+        with request.stop.after(seconds):
+            return finished(self.choose(request))
+
+    @abstractmethod
+    def choose(self, request: Request) -> Analysis:
+        """Search, and answer with an empty point even if stopped at once."""
+
+    def prepare(self, game: Game) -> None:  # noqa: B027
+        """Do slow set-up for this rule and size now, before a clock runs; refuse them if unfit."""
+
+    def describe(self, game: Game) -> str:
+        """What a person should know about who plays this game, such as the model in use."""
+        return ""
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the garbage collector cannot, such as an outside process."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _search_seconds(ms: float) -> float:
+    """The time allowed, less a margin for the timer's wake-up and for building the answer."""
+    return max(0.0, ms - min(2.0 + 0.01 * ms, 0.5 * ms, 20.0)) / 1000

@@ -1,0 +1,1 @@
+"""Alpha-beta, threat search and Monte Carlo tree search."""

@@ -1,0 +1,39 @@
+"""Ending a search from outside. Compiled code has no clock and ignores Ctrl-C; it polls a flag."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gomoku_zero.compiled import Record
+
+
+class StopFlag(Record):
+    raised: bool
+
+
+class Stop:
+    """Ends one search, when its time is up or when any thread calls `request`."""
+
+    def __init__(self) -> None:
+        self.flag = StopFlag.new()
+
+    def request(self) -> None:
+        self.flag.raised = True
+
+    @property
+    def requested(self) -> bool:
+        return bool(self.flag.raised)
+
+    @contextmanager
+    def after(self, seconds: float | None) -> Iterator[None]:
+        """Request the stop `seconds` from now, unless the block has ended by then."""
+        if seconds is None:
+            yield
+            return
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.request)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()

@@ -1,0 +1,1 @@
+"""The torch network, its weight files, its evaluator and its export to ONNX."""

@@ -1,0 +1,1 @@
+"""Games of the network against itself, turned into training samples."""

@@ -1,0 +1,1 @@
+"""The loop that turns self-play samples into a stronger network."""
