@@ -2,8 +2,10 @@
 
 from gomoku_zero import __version__
 from gomoku_zero.frontends.command import new_app, run
+from gomoku_zero.frontends.commands.match import match
 
 app = new_app()
+app.command()(match)
 
 
 @app.callback()

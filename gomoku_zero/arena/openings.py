@@ -1,0 +1,110 @@
+"""Where match games start. Black wins from the empty board, so fair games need even openings."""
+
+import random
+import re
+from pathlib import Path
+
+from gomoku_zero.arena.playouts import playout, shape_values
+from gomoku_zero.errors import FileError, IllegalMoveError
+from gomoku_zero.files import read_text
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.notation import Point, parse_moves
+from gomoku_zero.game.symmetry import SYMMETRIES, transform_point
+
+_OFFSET = re.compile(r"[+-]?[0-9]{1,3}")
+_FEWEST_STONES, _MOST_STONES = 3, 6
+_SPREAD = 3  # how far a stone may lie from the middle of its opening
+# An opening is dropped as soon as one side leads by more than this after so many playouts.
+_LARGEST_LEADS = {8: 6, 24: 10, 64: 14, 128: 16}
+
+
+def load_openings(
+    path: str | Path, size: int, rule: str, count: int | None = None, seed: int | None = None
+) -> list[Game]:
+    """The openings in a file, one to a line, as moves or as offsets from the centre.
+
+    All are checked. With a `seed` they are shuffled, and with a `count` only so many returned.
+    """
+    scratch, openings = Game(size, rule), []
+    for number, line in enumerate(read_text(Path(path)).split("\n"), 1):
+        try:
+            if moves := _parse_line(line, size):
+                _check(moves, scratch)
+                openings.append(moves)
+        except IllegalMoveError as error:
+            raise FileError(f"{path}, line {number}: {error}") from None
+    if not openings:
+        raise FileError(f"{path} holds no opening; write one on each line, as in h8i9g7")
+    if seed is not None:
+        random.Random(seed).shuffle(openings)
+    return [Game.from_moves(moves, size, rule) for moves in openings[:count]]
+
+
+def _parse_line(line: str, size: int) -> list[Point]:
+    text = " ".join(re.split(r'[\s,;"]+', line.partition("#")[0])).strip()
+    if not _OFFSET.match(text):
+        return parse_moves(text, size)
+    numbers = text.split()
+    if len(numbers) % 2 or not all(map(_OFFSET.fullmatch, numbers)):
+        raise IllegalMoveError("offsets are pairs of whole numbers, as in 0,0, 1,-1")
+    points = [int(number) + size // 2 for number in numbers]
+    if not all(0 <= each < size for each in points):
+        raise IllegalMoveError(f"an offset is off the {size} x {size} board; check the size")
+    return list(zip(points[::2], points[1::2], strict=True))
+
+
+def _check(moves: list[Point], scratch: Game) -> None:
+    for move in moves:
+        scratch.play(move)
+    if scratch.result is not None:
+        raise IllegalMoveError("this opening ends the game; shorten it")
+    for _ in moves:
+        scratch.undo()
+
+
+def balanced_openings(count: int, size: int, rule: str, seed: int = 0) -> list[Game]:
+    """Clusters of a few random stones in which neither side is clearly ahead, no two alike.
+
+    The same arguments give the same openings on every machine and in every release, and a
+    larger `count` only adds to the list.
+    """
+    empty = Game(size, rule)
+    dice, seen = random.Random(seed), set[frozenset[tuple[int, Point]]]()
+    openings: list[Game] = []
+    while len(openings) < count:
+        game = _random_cluster(empty.copy(), dice)
+        if _image(game, 0) not in seen and _is_balanced(game, dice):
+            seen.update(_image(game, symmetry) for symmetry in range(SYMMETRIES))
+            openings.append(game)
+    return openings
+
+
+def _roll(dice: random.Random, low: int, high: int) -> int:
+    """Like `randint`, but built on the one method whose results Python promises to keep."""
+    return low + int(dice.random() * (high - low + 1))
+
+
+def _random_cluster(game: Game, dice: random.Random) -> Game:
+    stones, last = _roll(dice, _FEWEST_STONES, _MOST_STONES), game.size - 1
+    middle = [_roll(dice, 2, last - 2) for _ in "xy"]
+    while len(game.moves) < stones:
+        x, y = (_roll(dice, max(0, at - _SPREAD), min(last, at + _SPREAD)) for at in middle)
+        if game.stone_at((x, y)) is None:
+            game.play((x, y))
+    return game
+
+
+def _image(game: Game, symmetry: int) -> frozenset[tuple[int, Point]]:
+    return frozenset(
+        (turn % 2, transform_point(move, symmetry, game.size))
+        for turn, move in enumerate(game.moves)
+    )
+
+
+def _is_balanced(game: Game, dice: random.Random) -> bool:
+    board, lead = game.board(), 0
+    for played in range(1, max(_LARGEST_LEADS) + 1):
+        lead += playout(board, shape_values(), _roll(dice, 1, 1 << 30))
+        if abs(lead) > _LARGEST_LEADS.get(played, played):
+            return False
+    return True
