@@ -16,6 +16,7 @@ _FEWEST_STONES, _MOST_STONES = 3, 6
 _SPREAD = 3  # how far a stone may lie from the middle of its opening
 # An opening is dropped as soon as one side leads by more than this after so many playouts.
 _LARGEST_LEADS = {8: 6, 24: 10, 64: 14, 128: 16}
+_HANDICAP = 1 / 8  # per playout: careless play wastes the move, so even openings look worse
 
 
 def load_openings(
@@ -72,7 +73,7 @@ def balanced_openings(count: int, size: int, rule: str, seed: int = 0) -> list[G
     dice, seen = random.Random(seed), set[frozenset[tuple[int, Point]]]()
     openings: list[Game] = []
     while len(openings) < count:
-        game = _random_cluster(empty.copy(), dice)
+        game = random_cluster(empty, _roll(dice, _FEWEST_STONES, _MOST_STONES), dice)
         if _image(game, 0) not in seen and _is_balanced(game, dice):
             seen.update(_image(game, symmetry) for symmetry in range(SYMMETRIES))
             openings.append(game)
@@ -84,8 +85,9 @@ def _roll(dice: random.Random, low: int, high: int) -> int:
     return low + int(dice.random() * (high - low + 1))
 
 
-def _random_cluster(game: Game, dice: random.Random) -> Game:
-    stones, last = _roll(dice, _FEWEST_STONES, _MOST_STONES), game.size - 1
+def random_cluster(empty: Game, stones: int, dice: random.Random) -> Game:
+    """A copy of an empty board, with a few random moves played close together."""
+    game, last = empty.copy(), empty.size - 1
     middle = [_roll(dice, 2, last - 2) for _ in "xy"]
     while len(game.moves) < stones:
         x, y = (_roll(dice, max(0, at - _SPREAD), min(last, at + _SPREAD)) for at in middle)
@@ -105,6 +107,6 @@ def _is_balanced(game: Game, dice: random.Random) -> bool:
     board, lead = game.board(), 0
     for played in range(1, max(_LARGEST_LEADS) + 1):
         lead += playout(board, shape_values(), _roll(dice, 1, 1 << 30))
-        if abs(lead) > _LARGEST_LEADS.get(played, played):
+        if abs(lead + _HANDICAP * played) > _LARGEST_LEADS.get(played, played):
             return False
     return True
