@@ -86,9 +86,10 @@ class Player(ABC):
         candidates, where so many moves are worth a look. `stop`, a new one for each call, lets
         another thread end the search early. `on_progress` hears of the best move so far.
         """
-        started = perf_counter()
         if game.result is not None:
             raise IllegalMoveError("the game is over, so there is no move to choose")
+        self.prepare(game)
+        started = perf_counter()
         ms = self.ms if ms is None else ms
         seconds = None if ms is None else _search_seconds(ms)
 
@@ -107,7 +108,10 @@ class Player(ABC):
         """Search, and answer with an empty point even if stopped at once."""
 
     def prepare(self, game: Game) -> None:  # noqa: B027
-        """Do slow set-up for this rule and size now, before a clock runs; refuse them if unfit."""
+        """Do slow set-up for this rule and size, once, or refuse them.
+
+        `analyse` calls this before it starts its own clock. Call it earlier if yours is running.
+        """
 
     def describe(self, game: Game) -> str:
         """What a person should know about who plays this game, such as the model in use."""

@@ -1,0 +1,18 @@
+"""The one thing that tree search asks of patterns, ONNX Runtime and torch alike."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gomoku_zero.compiled import FloatRows, Floats
+from gomoku_zero.evaluation.planes import PlaneBatch
+
+# Unmasked policy logits [N, y * size + x], and values [N] from -1 to 1 for the side to move.
+Evaluation = tuple[FloatRows, Floats]
+Evaluator = Callable[[PlaneBatch], Evaluation]
+
+
+def softmax(logits: FloatRows) -> FloatRows:
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    priors: FloatRows = weights / weights.sum(axis=1, keepdims=True)
+    return priors

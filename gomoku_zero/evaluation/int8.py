@@ -1,0 +1,121 @@
+"""Eight-bit inference: two to three times as fast on most processors, but not on all.
+
+So it is never assumed. `try_int8` measures the speed and the error on this machine.
+"""
+
+import logging
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomoku_zero.evaluation.evaluator import Evaluation, Evaluator, softmax
+from gomoku_zero.evaluation.onnx_evaluator import INPUT, OnnxEvaluator
+from gomoku_zero.evaluation.planes import PlaneBatch
+from gomoku_zero.evaluation.probes import probe_positions
+
+FLOAT_PREFIX = "float/"  # nodes whose names start so are too delicate, and stay in float32
+MAX_VALUE_ERROR = 0.04
+MAX_POLICY_ERROR = 0.08
+_MIN_SPEED_UP = 1.1
+
+
+@dataclass(frozen=True)
+class Difference:
+    value_error: float  # mean absolute difference
+    policy_error: float  # mean share of the probability that lies on other moves
+    same_move: float  # share of positions with the same favourite
+
+    @property
+    def acceptable(self) -> bool:
+        return self.value_error <= MAX_VALUE_ERROR and self.policy_error <= MAX_POLICY_ERROR
+
+
+@dataclass(frozen=True)
+class Int8Trial:
+    model: bytes
+    difference: Difference
+    speed_up: float
+
+    @property
+    def worthwhile(self) -> bool:
+        return self.difference.acceptable and self.speed_up >= _MIN_SPEED_UP
+
+
+def difference(first: Evaluation, second: Evaluation) -> Difference:
+    return Difference(
+        value_error=float(np.abs(first[1] - second[1]).mean()),
+        policy_error=float(np.abs(softmax(first[0]) - softmax(second[0])).sum(axis=1).mean() / 2),
+        same_move=float((first[0].argmax(axis=1) == second[0].argmax(axis=1)).mean()),
+    )
+
+
+def positions_per_second(evaluator: Evaluator, planes: PlaneBatch, repeats: int = 3) -> float:
+    """The best of a few calls, which is what other work on the machine disturbs least."""
+    fastest = np.inf
+    for _ in range(repeats):
+        started = time.perf_counter()
+        evaluator(planes)
+        fastest = min(fastest, time.perf_counter() - started)
+    return len(planes) / fastest
+
+
+class _Calibration:
+    def __init__(self, planes: PlaneBatch) -> None:
+        self._batches = iter([{INPUT: planes.astype(np.float32)}])
+
+    def get_next(self) -> dict[str, NDArray[np.float32]] | None:
+        return next(self._batches, None)
+
+
+def quantize(model: bytes, size: int, seven_bit_weights: bool = False) -> bytes:
+    """The same network with uint8 activations and int8 weights, as standard QDQ operators."""
+    import onnx
+    from onnxruntime.quantization import QuantType, quantize_static
+
+    graph = onnx.load_from_string(model)
+    delicate = [node.name for node in graph.graph.node if node.name.startswith(FLOAT_PREFIX)]
+    quiet_before = logging.root.manager.disable
+    logging.disable(logging.WARNING)  # it advises a preprocessing step that our graphs do not need
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            source, target = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
+            source.write_bytes(model)
+            quantize_static(
+                source,
+                target,
+                _Calibration(probe_positions(size, 64)),
+                op_types_to_quantize=["Conv", "Add", "Relu"],
+                nodes_to_exclude=delicate,
+                per_channel=True,
+                reduce_range=seven_bit_weights,
+                activation_type=QuantType.QUInt8,
+                weight_type=QuantType.QInt8,
+            )
+            return target.read_bytes()
+    finally:
+        logging.disable(quiet_before)
+
+
+def try_int8(model: bytes, size: int) -> Int8Trial:
+    """Quantize `model`, and compare the result with it on positions not used to calibrate."""
+    planes, exact = probe_positions(size, 48, seed=1), OnnxEvaluator(model)
+    expected = exact(planes)
+    # Processors without VNNI overflow on full-range weights; seven bits are safe there.
+    for seven_bit_weights in (False, True):
+        quantized = quantize(model, size, seven_bit_weights)
+        rough = OnnxEvaluator(quantized)
+        error = difference(expected, rough(planes))
+        if error.acceptable:
+            break
+    speed_up = positions_per_second(rough, planes[:8]) / positions_per_second(exact, planes[:8])
+    return Int8Trial(quantized, error, speed_up)
+
+
+def fastest_form(model: bytes, size: int) -> bytes:
+    """The model in int8 if that is both faster and accurate here, else as it is."""
+    trial = try_int8(model, size)
+    return trial.model if trial.worthwhile else model

@@ -1,0 +1,124 @@
+"""A model file: one ONNX graph, with metadata that says what it was trained for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from gomoku_zero.compiled import FloatRows, Floats
+from gomoku_zero.errors import ModelError, SettingError
+from gomoku_zero.evaluation.evaluator import Evaluator, softmax
+from gomoku_zero.evaluation.int8 import fastest_form
+from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
+from gomoku_zero.evaluation.planes import Plane, encode, new_planes
+from gomoku_zero.files import MIB, read_bytes
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.rules import Rule, check_size
+from gomoku_zero.words import duration
+
+FORMAT_VERSION = 1
+MAX_MODEL_BYTES = 256 * MIB
+MODEL_NAME = "model.onnx"  # inside a run directory
+SHIPPED_MODEL = Path(__file__).resolve().parent.parent / "weights" / "freestyle-15.onnx"
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    rule: Rule
+    size: int  # trained on; the network runs on any
+    parameters: int
+    seconds: float = 0.0  # this and the rest: training totals
+    step: int = 0
+    games: int = 0
+    positions: int = 0
+    precision: str = "float32"
+
+    def as_metadata(self) -> dict[str, str]:
+        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
+        return {key: str(value) for key, value in fields.items()}
+
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, str], path: Path) -> Self:
+        try:
+            version = int(metadata["format_version"])
+            if version <= FORMAT_VERSION:
+                return cls(
+                    rule=Rule(metadata["rule"]),
+                    size=check_size(int(metadata["size"])),
+                    parameters=int(metadata["parameters"]),
+                    seconds=float(metadata.get("seconds", 0)),
+                    step=int(metadata.get("step", 0)),
+                    games=int(metadata.get("games", 0)),
+                    positions=int(metadata.get("positions", 0)),
+                    precision=metadata.get("precision", "float32"),
+                )
+        except (KeyError, ValueError):
+            raise ModelError(f"{path} is not a gomoku-zero model; train.py makes one") from None
+        raise ModelError(f"{path} has format version {version}; upgrade gomoku-zero to read it")
+
+
+class Model:
+    def __init__(self, data: bytes, path: Path) -> None:
+        self.data, self.path = data, path
+        try:
+            self._exact = OnnxEvaluator(data)
+        except Exception:  # ONNX Runtime's errors share no narrower base class
+            raise ModelError(
+                f"{path} is damaged or not an ONNX file; export_onnx.py makes one from a run"
+            ) from None
+        metadata = self._exact.session.get_modelmeta().custom_metadata_map
+        self.info = ModelInfo.from_metadata(metadata, path)
+        self._check_outputs()
+
+    def evaluate(self, games: Sequence[Game]) -> tuple[FloatRows, Floats]:
+        """Priors [N, y * size + x], zero on stones, and values [N] for each side to move."""
+        if len({game.size for game in games}) != 1:
+            raise SettingError("give one or more games, all on boards of one size")
+        for game in games:
+            self.check_fits(game)
+        planes = np.stack([encode(game) for game in games]).astype(np.int8)
+        logits, values = self._exact(planes)
+        taken = (planes[:, Plane.MOVER] | planes[:, Plane.OPPONENT]).reshape(len(games), -1) > 0
+        return softmax(np.where(taken, np.float32(-1e30), logits)) * ~taken, values
+
+    def fastest_evaluator(self, size: int, threads: int = 1) -> Evaluator:
+        """In int8 where that is faster and accurate. Takes about a second to find out."""
+        is_float = self.info.precision == "float32"
+        return OnnxEvaluator(fastest_form(self.data, size) if is_float else self.data, threads)
+
+    def check_fits(self, game: Game) -> None:
+        if game.rule is not self.info.rule:
+            raise ModelError(
+                f"{self.path} was trained for {self.info.rule}, not {game.rule}; "
+                f"play with --rule {self.info.rule}, or train with --rule {game.rule}"
+            )
+
+    def describe(self) -> str:
+        info = self.info
+        name = "the shipped model" if self.path == SHIPPED_MODEL else f"model {self.path}"
+        return (
+            f"{name} ({info.rule}, {info.size} x {info.size}), "
+            f"trained for {duration(info.seconds)} on {info.games:,} games"
+        )
+
+    def _check_outputs(self) -> None:
+        try:
+            logits, values = self._exact(new_planes(2, self.info.size))
+            fits = logits.shape == (2, self.info.size**2) and values.shape == (2,)
+            sound = fits and np.isfinite(logits).all() and np.isfinite(values).all()
+        except Exception:
+            sound = False
+        if not sound:
+            raise ModelError(f"{self.path} gives no usable policy and value; export it again")
+
+
+def load_model(path: str | Path = SHIPPED_MODEL) -> Model:
+    """Open an ONNX file, or the one in a run directory."""
+    path = Path(path)
+    if path.is_dir():
+        if not (path / MODEL_NAME).is_file():
+            raise ModelError(f"{path} holds no {MODEL_NAME}; give a run directory or a model file")
+        path /= MODEL_NAME
+    return Model(read_bytes(path, MAX_MODEL_BYTES), path)

@@ -1,0 +1,33 @@
+"""A network on the CPU, through ONNX Runtime."""
+
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from gomoku_zero.evaluation.evaluator import Evaluation
+from gomoku_zero.evaluation.planes import PlaneBatch
+
+INPUT = "planes"
+OUTPUTS = ["policy", "value"]
+_FATAL_ONLY = 4  # errors reach us as exceptions, and need not be logged as well
+
+
+def open_session(model: bytes, threads: int = 1) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = _FATAL_ONLY
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], enable_fallback=0
+    )
+
+
+class OnnxEvaluator:
+    def __init__(self, model: bytes, threads: int = 1) -> None:
+        self.session = open_session(model, threads)
+
+    def __call__(self, planes: PlaneBatch) -> Evaluation:
+        logits, values = self.session.run(OUTPUTS, {INPUT: planes.astype(np.float32)})
+        return logits, values

@@ -1,0 +1,50 @@
+"""A position as evaluators see it: four planes indexed [y, x]."""
+
+from enum import IntEnum
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomoku_zero.compiled import compiled
+from gomoku_zero.game.board import BLACK, NO_CELL, Board, cell_at, last_move, point_at
+from gomoku_zero.game.game import Game
+
+Planes = Annotated[NDArray[np.int8], np.int8, 3]  # [plane, y, x]
+PlaneBatch = Annotated[NDArray[np.int8], np.int8, 4]  # [position, plane, y, x]
+
+
+class Plane(IntEnum):
+    MOVER = 0
+    OPPONENT = 1
+    LAST_MOVE = 2  # all zero when unknown
+    COLOUR = 3  # +1 for Black to move, -1 for White; never zero, so a network can see the edge
+
+
+PLANE_COUNT = len(Plane)
+
+
+@compiled
+def write_planes(board: Board, planes: Planes) -> None:
+    mover, width = board.to_move, board.width
+    for y in range(width):
+        row = board.stones[cell_at(0, y) :]
+        for x in range(width):
+            planes[Plane.MOVER.value, y, x] = row[x] == mover
+            planes[Plane.OPPONENT.value, y, x] = row[x] == 1 - mover
+            planes[Plane.LAST_MOVE.value, y, x] = 0
+            planes[Plane.COLOUR.value, y, x] = 1 if mover == BLACK else -1
+    if last_move(board) != NO_CELL:
+        x, y = point_at(last_move(board))
+        planes[Plane.LAST_MOVE.value, y, x] = 1
+
+
+def new_planes(count: int, size: int) -> PlaneBatch:
+    return np.zeros((count, PLANE_COUNT, size, size), np.int8)
+
+
+def encode(game: Game) -> NDArray[np.float32]:
+    """The network's input for one game: float32 [4, size, size]."""
+    planes = new_planes(1, game.size)[0]
+    write_planes(game.board(), planes)
+    return planes.astype(np.float32)

@@ -1,0 +1,80 @@
+"""`net` and `policy`: the players that load a model."""
+
+import numpy as np
+
+from gomoku_zero.errors import ModelError
+from gomoku_zero.evaluation.model import SHIPPED_MODEL, Model, load_model
+from gomoku_zero.game.game import Game
+from gomoku_zero.players.options import Options
+from gomoku_zero.players.player import Analysis, Candidate, Player, Request
+from gomoku_zero.players.tree import TreePlayer
+from gomoku_zero.search.mcts.searcher import NO_LIMIT
+
+_BATCH_PER_THREAD = 8
+
+
+class NetPlayer(TreePlayer):
+    def __init__(
+        self,
+        model: Model,
+        ms: float | None,
+        playouts: int | None,
+        seed: int | None = None,
+        threads: int = 1,
+    ) -> None:
+        self.model = model
+        super().__init__(
+            lambda game: model.fastest_evaluator(game.size, threads),
+            ms,
+            playouts,
+            seed,
+            batch_size=_BATCH_PER_THREAD * threads,
+        )
+
+    def prepare(self, game: Game) -> None:
+        self.model.check_fits(game)
+        super().prepare(game)
+
+    def describe(self, game: Game) -> str:
+        self.model.check_fits(game)
+        return f"Playing with {self.model.describe()}."
+
+
+class PolicyPlayer(Player):
+    """The network's first thought, with no search and no tactics."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def prepare(self, game: Game) -> None:
+        self.model.check_fits(game)
+
+    def describe(self, game: Game) -> str:
+        self.model.check_fits(game)
+        return f"Playing without search, with {self.model.describe()}."
+
+    def choose(self, request: Request) -> Analysis:
+        game = request.game
+        priors, values = self.model.evaluate([game])
+        grid, value = np.reshape(priors, (game.size, game.size)).tolist(), float(values[0])
+        legal = {(x, y): grid[y][x] for x, y in game.legal_moves()}
+        ranked = sorted(legal, key=legal.__getitem__, reverse=True)[: max(1, request.top)]
+        top = [Candidate(move, value, [move]) for move in ranked]
+        return Analysis(ranked[0], value, legal[ranked[0]], top, nodes=1, priors=legal)
+
+
+def _chosen_model(options: Options) -> Model:
+    path = options.path("model")
+    if path is None and not SHIPPED_MODEL.is_file():
+        raise ModelError(f"no model is installed; train one and give {options.name}:model=PATH")
+    return load_model(path or SHIPPED_MODEL)
+
+
+def net_player(options: Options) -> Player:
+    playouts = options.integer("playouts", 1, NO_LIMIT)
+    ms, threads = options.ms(playouts), options.integer("threads", 1, 16) or 1
+    return NetPlayer(_chosen_model(options), ms, playouts, options.seed, threads)
+
+
+def policy_player(options: Options) -> Player:
+    return PolicyPlayer(_chosen_model(options))

@@ -1,0 +1,113 @@
+"""`mcts` and `net`: one tree search, on patterns or on a network."""
+
+import random
+from collections.abc import Callable
+from time import perf_counter
+
+from gomoku_zero.evaluation.evaluator import Evaluator
+from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
+from gomoku_zero.game.board import point_at
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.notation import Point
+from gomoku_zero.game.rules import Rule
+from gomoku_zero.players.options import Options
+from gomoku_zero.players.player import Analysis, Candidate, Player, Request
+from gomoku_zero.search.mcts.backup import is_forced
+from gomoku_zero.search.mcts.searcher import NO_LIMIT, Searcher
+from gomoku_zero.search.mcts.tree import State, is_proven
+
+_PROGRESS_SECONDS = 0.1
+_FORCED_PLAYOUTS = 32  # with one viable move, search only enough to have a value
+_SHOWN_CANDIDATES = 3
+_VARIED_STONES = 4  # up to here, any move about as good as the best may be played
+_AS_GOOD_VALUE, _AS_GOOD_VISITS = 0.03, 0.3
+
+
+class TreePlayer(Player):
+    def __init__(
+        self,
+        make_evaluator: Callable[[Game], Evaluator],
+        ms: float | None,
+        playouts: int | None,
+        seed: int | None = None,
+        batch_size: int = 8,
+    ) -> None:
+        self.ms = ms
+        self._make_evaluator = make_evaluator
+        self._playouts = playouts or NO_LIMIT
+        self._batch_size = batch_size
+        self._random = random.Random(seed)
+        self._searcher: Searcher | None = None
+        self._prepared_for: tuple[Rule, int] | None = None
+
+    def prepare(self, game: Game) -> None:
+        if self._prepared_for != (game.rule, game.size):
+            self._searcher = Searcher(self._make_evaluator(game), game, self._batch_size)
+            self._prepared_for = (game.rule, game.size)
+
+    def choose(self, request: Request) -> Analysis:
+        searcher, game = self._searcher, request.game
+        assert searcher is not None, "analyse() prepares the player"
+        started = reported = previous = perf_counter()
+        for playouts in searcher.search(game, self._playouts):
+            now = perf_counter()
+            next_batch_ends = (now - started) + (now - previous)
+            late = request.seconds is not None and next_batch_ends > request.seconds
+            settled = playouts >= _FORCED_PLAYOUTS and is_forced(searcher.root)
+            if late or settled or request.stop.requested:
+                break
+            if request.on_progress and now - reported >= _PROGRESS_SECONDS:
+                request.on_progress(self._analysis(searcher, request, vary=False))
+                reported = now
+            previous = now
+        return self._analysis(searcher, request, vary=True)
+
+    def _analysis(self, searcher: Searcher, request: Request, vary: bool) -> Analysis:
+        root, game, search = searcher.root, request.game, searcher.tree.search
+        best = searcher.best_children(max(request.top, _SHOWN_CANDIDATES))
+        if not best:  # in renju, every block is a foul
+            return Analysis(game.legal_moves()[0], value=-1.0, score=-1.0, proven=True)
+        stones = int(searcher.tree.board.stone_count)
+        if stones == 0:
+            best = searcher.child_for((game.size // 2, game.size // 2)) or best
+        elif vary and stones < _VARIED_STONES and not is_proven(root):
+            equals = [
+                rank
+                for rank, child in enumerate(best)
+                if child.visits >= _AS_GOOD_VISITS * best[0].visits
+                and child.value <= best[0].value + _AS_GOOD_VALUE
+            ]
+            best.insert(0, best.pop(self._random.choice(equals)))
+        top = [
+            Candidate(
+                point_at(child.move),
+                -float(child.value) if child.visits else float(root.value),
+                searcher.line(child),
+            )
+            for child in best
+        ]
+        children = searcher.children()
+        points: list[Point] = [point_at(cell) for cell in children["move"].tolist()]
+        return Analysis(
+            move=top[0].move,
+            value=top[0].value,
+            score=top[0].value,
+            top=top,
+            line=top[0].line,
+            nodes=int(search.playouts),
+            depth=int(search.depth),
+            proven=int(root.state) in (State.WON, State.LOST),
+            priors=dict(zip(points, children["prior"].tolist(), strict=True)),
+            visits=dict(zip(points, children["visits"].tolist(), strict=True)),
+        )
+
+
+def mcts_player(options: Options) -> Player:
+    playouts = options.integer("playouts", 1, NO_LIMIT)
+    return TreePlayer(
+        lambda game: PatternEvaluator(game.size, game.rule),
+        options.ms(playouts),
+        playouts,
+        options.seed,
+        batch_size=16,
+    )

@@ -1,0 +1,60 @@
+"""Carrying values and proofs from a leaf up to the root."""
+
+from gomoku_zero.compiled import compiled
+from gomoku_zero.search.mcts.tree import NO_NODE, Node, NodeId, State, Tree, is_refuted, prove
+
+
+@compiled
+def is_forced(node: Node) -> bool:
+    """A node with one viable move. It is never evaluated, and takes its child's value."""
+    return node.complete and node.child_count == 1
+
+
+@compiled
+def refresh(tree: Tree, node: Node) -> None:
+    """Work out an expanded node afresh from its children.
+
+    Refuted moves are left out of the mean: nobody has to play a move that is known to lose.
+    """
+    visits = 0 if is_forced(node) else 1
+    total = node.own_value * visits
+    open_moves = draws = longest_loss = 0
+    for index in range(node.first_child, node.first_child + node.child_count):
+        child = tree.nodes[index]
+        if child.state == State.LOST:
+            prove(node, State.WON, child.plies + 1)
+            return
+        if is_refuted(child):
+            longest_loss = max(longest_loss, child.plies)
+        else:
+            open_moves += 1
+            draws += child.state == State.DRAWN
+            visits += child.visits
+            total -= child.value * child.visits
+
+    if open_moves == 0 and node.complete:
+        prove(node, State.LOST, longest_loss + 1)
+    elif open_moves == draws and node.complete:
+        prove(node, State.DRAWN, 0)
+    elif open_moves == 0:
+        node.state = State.NEW  # all the likely moves lose: expand it again, with the rest
+    else:
+        node.visits, node.value = visits, total / max(1, visits)
+
+
+@compiled
+def back_up(tree: Tree, leaf: NodeId) -> None:
+    index = leaf
+    while index != NO_NODE:
+        node = tree.nodes[index]
+        if node.state == State.EXPANDED:
+            refresh(tree, node)
+        index = node.parent
+
+
+@compiled
+def add_pending(tree: Tree, leaf: NodeId, change: int) -> None:
+    index = leaf
+    while index != NO_NODE:
+        tree.nodes[index].pending += change
+        index = tree.nodes[index].parent

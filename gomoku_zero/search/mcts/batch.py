@@ -1,0 +1,129 @@
+"""The search's two steps: `collect` leaves for an evaluator, then `deliver` its answers."""
+
+from typing import NamedTuple
+
+from gomoku_zero.compiled import Array, FloatRows, Floats, compiled
+from gomoku_zero.evaluation.planes import PlaneBatch, new_planes, write_planes
+from gomoku_zero.game.board import MAX_POINTS, place, undo
+from gomoku_zero.search.mcts.backup import add_pending, back_up, is_forced
+from gomoku_zero.search.mcts.expansion import Leaf, examine, expand
+from gomoku_zero.search.mcts.root import add_noise, root_child
+from gomoku_zero.search.mcts.selection import puct_child
+from gomoku_zero.search.mcts.tree import NO_NODE, NodeId, State, Tree, clear, is_proven
+
+_MAX_DESCENTS = 96  # for one call of `collect`, so that its caller can watch the clock
+
+
+class Batch(NamedTuple):
+    leaves: Array[Leaf]
+    planes: PlaneBatch  # one position for each leaf
+
+
+def new_batch(capacity: int, size: int) -> Batch:
+    return Batch(Leaf.array(capacity), new_planes(capacity, size))
+
+
+@compiled
+def begin(tree: Tree, playout_limit: int) -> None:
+    """Start a search from the root, which keeps its subtree but is expanded again in full."""
+    search, root = tree.search, tree.nodes[tree.search.root]
+    search.playouts, search.playout_limit, search.depth = 0, playout_limit, 0
+    if 2 * search.used > len(tree.nodes) or (is_proven(root) and root.child_count == 0):
+        clear(tree)
+    elif root.state == State.EXPANDED and not is_forced(root):
+        root.state = State.NEW
+
+
+@compiled
+def _has_room(tree: Tree) -> bool:
+    """Whether every leaf that is out, and one more descent, can get all the nodes they may need."""
+    pending = tree.nodes[tree.search.root].pending
+    return tree.search.used + (pending + 2) * MAX_POINTS <= len(tree.nodes)
+
+
+@compiled
+def is_finished(tree: Tree) -> bool:
+    root = tree.nodes[tree.search.root]
+    if root.state == State.NEW:
+        return False
+    return (
+        is_proven(root) or tree.search.playouts >= tree.search.playout_limit or not _has_room(tree)
+    )
+
+
+@compiled
+def select_leaf(tree: Tree, start: NodeId, leaf: Leaf) -> NodeId:
+    """Walk down by PUCT, playing each move on the board, to a node that is not expanded."""
+    index = start
+    while True:
+        node = tree.nodes[index]
+        if node.state == State.NEW:
+            examine(tree, index, leaf)
+        if node.state != State.EXPANDED or index == tree.search.root:
+            return index
+        index = puct_child(tree, node)
+        place(tree.board, tree.nodes[index].move)
+
+
+@compiled
+def _count_playout(tree: Tree, start: NodeId) -> None:
+    if start != tree.search.root:
+        tree.search.playouts += 1
+        tree.search.rounds[start - tree.nodes[tree.search.root].first_child] += 1
+
+
+@compiled
+def _descend(tree: Tree, start: NodeId, batch: Batch, slot: int) -> int:
+    """One playout through `start`. Returns the state that its leaf was found in."""
+    search, board, move_count = tree.search, tree.board, tree.board.move_count
+    if start != search.root:
+        place(board, tree.nodes[start].move)
+    index = select_leaf(tree, start, batch.leaves[slot])
+    node = tree.nodes[index]
+    state = node.state
+    if state == State.NEW:
+        write_planes(board, batch.planes[slot])
+        node.state = State.WAITING
+        add_pending(tree, index, 1)
+        _count_playout(tree, start)
+    elif is_proven(node):
+        if state == State.DRAWN:  # a win or a loss is found once and costs no playout
+            node.visits += 1
+            _count_playout(tree, start)
+        back_up(tree, index)
+    search.depth = max(search.depth, board.move_count - move_count)
+    while board.move_count > move_count:
+        undo(board)
+    return state
+
+
+@compiled
+def collect(tree: Tree, batch: Batch, first: int, end: int) -> int:
+    """Put leaves into the slots from `first` up to at most `end`, and return the next free slot."""
+    slot, root = first, tree.search.root
+    for _ in range(_MAX_DESCENTS):
+        if slot == end or is_finished(tree):
+            break
+        start = root_child(tree) if tree.nodes[root].state == State.EXPANDED else root
+        if start == NO_NODE:
+            break
+        state = _descend(tree, start, batch, slot)
+        if state == State.WAITING:  # the same leaf again: its answer must come first
+            break
+        slot += state == State.NEW
+    return slot
+
+
+@compiled
+def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
+    add_pending(tree, leaf.node, -1)
+    expand(tree, leaf, logits, value)
+    if leaf.node == tree.search.root:
+        add_noise(tree)
+    back_up(tree, leaf.node)
+
+
+@compiled
+def deliver(tree: Tree, batch: Batch, logits: FloatRows, values: Floats) -> None:
+    for slot in range(len(values)):
+        deliver_one(tree, batch.leaves[slot], logits[slot], values[slot])

@@ -1,0 +1,116 @@
+"""One tree driven from Python, kept from move to move."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomoku_zero.evaluation.evaluator import Evaluator
+from gomoku_zero.game.board import Board, Cell, cell_at, place, point_at
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.notation import Point
+from gomoku_zero.search.fours import win_by_fours
+from gomoku_zero.search.mcts.batch import begin, collect, deliver, is_finished, new_batch
+from gomoku_zero.search.mcts.selection import best_child, rate_children
+from gomoku_zero.search.mcts.tree import (
+    NO_NODE,
+    Node,
+    Search,
+    Settings,
+    State,
+    Tree,
+    advance,
+    clear,
+    find_child,
+    new_settings,
+)
+
+MAX_NODES = 3_000_000  # of 32 bytes; a search that fills them ends
+NO_LIMIT = 1 << 30
+_LINE_FOURS_BUDGET = 1000
+
+
+class Searcher:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        game: Game,
+        batch_size: int = 8,
+        capacity: int = MAX_NODES,
+        settings: Settings | None = None,
+    ) -> None:
+        """A searcher for games of the same rule and size as `game`."""
+        self._evaluator = evaluator
+        self._batch = new_batch(batch_size, game.size)
+        self._game = game.copy()
+        search = Search.new(settings=new_settings() if settings is None else settings)
+        self.tree = Tree(Node.array(capacity), search, game.board())
+        clear(self.tree)
+
+    @property
+    def root(self) -> Node:
+        return self.tree.nodes[self.tree.search.root]
+
+    def search(self, game: Game, playouts: int = NO_LIMIT) -> Iterator[int]:
+        """Search `game`, yielding the playouts so far after each batch. Stop whenever you like."""
+        self._follow(game)
+        tree, batch = self.tree, self._batch
+        begin(tree, playouts)
+        done = 0
+        while not is_finished(tree):
+            # A young tree has few good leaves to offer at once.
+            count = collect(tree, batch, 0, min(len(batch.leaves), 2 + done // 16))
+            if count:
+                deliver(tree, batch, *self._evaluator(batch.planes[:count]))
+            done = int(tree.search.playouts)
+            yield done
+
+    def children(self) -> NDArray[np.void]:
+        """The root's children as one structured array, which is quick to read in bulk."""
+        first = int(self.root.first_child)
+        return np.asarray(self.tree.nodes)[first : first + int(self.root.child_count)]
+
+    def best_children(self, count: int) -> list[Node]:
+        """The root's `count` best children, the one to play first."""
+        ranked = np.zeros(int(self.root.child_count), np.float64)
+        rate_children(self.tree, self.root, ranked)
+        first = int(self.root.first_child)
+        return [
+            self.tree.nodes[first + slot] for slot in np.argsort(-ranked, kind="stable")[:count]
+        ]
+
+    def child_for(self, move: Point) -> list[Node]:
+        """The root's child for `move`, if it has one."""
+        index = find_child(self.tree, self.root, cell_at(*move))
+        return [] if index == NO_NODE else [self.tree.nodes[index]]
+
+    def line(self, node: Node) -> list[Point]:
+        """The expected play, starting with the move that leads to the root's child `node`."""
+        cells = [int(node.move)]
+        while (index := best_child(self.tree, node)) != NO_NODE and self.tree.nodes[index].visits:
+            node = self.tree.nodes[index]
+            cells.append(int(node.move))
+        if int(node.state) == State.LOST and node.plies > 2:
+            cells[-1:] = self._win_after(cells[:-1]) or cells[-1:]
+        return [point_at(cell) for cell in cells]
+
+    def _win_after(self, cells: list[Cell]) -> list[Cell]:
+        """The tree keeps only the first move of a win by fours, so look for the rest again."""
+        board, fours = Board.clone(self.tree.board), self.tree.search.fours
+        for cell in cells:
+            place(board, cell)
+        plies = win_by_fours(board, fours, _LINE_FOURS_BUDGET)
+        return list(fours.line[: max(0, plies - 2)].tolist())
+
+    def _follow(self, game: Game) -> None:
+        """Move the root to `game`, keeping the subtree if it continues the last one."""
+        known, moves = self._game.moves, game.moves
+        same_start = game.setup == self._game.setup and moves[: len(known)] == known
+        for move in moves[len(known) :] if same_start else []:
+            advance(self.tree, cell_at(*move))
+        board = game.board()
+        interrupted = self.root.pending > 0
+        if not same_start or interrupted or board.key != self.tree.board.key:
+            self.tree = self.tree._replace(board=board)
+            clear(self.tree)
+        self._game = game.copy()

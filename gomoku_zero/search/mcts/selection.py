@@ -1,0 +1,72 @@
+"""Choosing a child: the one to search next, and the one to play."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomoku_zero.compiled import compiled
+from gomoku_zero.search.mcts.tree import NO_NODE, Node, NodeId, State, Tree, is_refuted
+
+Merits = Annotated[NDArray[np.float64], np.float64, 1]
+
+
+@compiled
+def _first_play_value(tree: Tree, parent: Node) -> float:
+    """The guess for an untried move: the more of the prior has been tried, the worse the rest."""
+    tried = 0.0
+    for index in range(parent.first_child, parent.first_child + parent.child_count):
+        if tree.nodes[index].visits:
+            tried += tree.nodes[index].prior
+    return parent.value - tree.search.settings.first_play_reduction * math.sqrt(tried)
+
+
+@compiled
+def puct_child(tree: Tree, parent: Node) -> NodeId:
+    """The child with the highest  Q + c * prior * sqrt(N) / (1 + n).
+
+    A leaf that is still with the evaluator counts as a lost visit, which steers the rest of its
+    batch elsewhere.
+    """
+    reach = tree.search.settings.c_puct * math.sqrt(max(1, parent.visits + parent.pending))
+    untried = _first_play_value(tree, parent)
+    best, best_score = NO_NODE, -math.inf
+    for index in range(parent.first_child, parent.first_child + parent.child_count):
+        child = tree.nodes[index]
+        if is_refuted(child):
+            continue
+        q = -child.value if child.visits else untried
+        if child.pending:
+            weight = max(1, child.visits)
+            q = (q * weight - child.pending) / (weight + child.pending)
+        score = q + reach * child.prior / (1 + child.visits + child.pending)
+        if best == NO_NODE or score > best_score:
+            best, best_score = index, score
+    return best
+
+
+@compiled
+def merit(child: Node) -> float:
+    """Orders moves for playing: quick wins, then the most searched, then slow losses."""
+    if child.state == State.LOST:
+        return 1e12 - child.plies
+    if child.state == State.WON:
+        return -1e3 + child.plies + child.prior
+    return child.visits + 0.25 * (1.0 - child.value) if child.visits else 0.5 * child.prior
+
+
+@compiled
+def best_child(tree: Tree, parent: Node) -> NodeId:
+    """The move to play, or `NO_NODE` where there are no children."""
+    best = NO_NODE
+    for index in range(parent.first_child, parent.first_child + parent.child_count):
+        if best == NO_NODE or merit(tree.nodes[index]) > merit(tree.nodes[best]):
+            best = index
+    return best
+
+
+@compiled
+def rate_children(tree: Tree, parent: Node, merits: Merits) -> None:
+    for slot in range(parent.child_count):
+        merits[slot] = merit(tree.nodes[parent.first_child + slot])

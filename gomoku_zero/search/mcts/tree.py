@@ -1,0 +1,140 @@
+"""The tree: one flat array of nodes, in which a node's children lie side by side."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomoku_zero.compiled import Array, Record, compiled, field
+from gomoku_zero.game.board import MAX_POINTS, Board, Cell, place
+from gomoku_zero.search.fours import FoursSearch
+
+NodeId = int
+NO_NODE = -1
+
+
+class State(IntEnum):
+    NEW = 0  # not looked at yet
+    WAITING = 1  # its position is with the evaluator
+    EXPANDED = 2
+    WON = 3  # proven, for the side to move at the node
+    LOST = 4
+    DRAWN = 5
+
+
+class Exploration(IntEnum):
+    """How the root picks its children. Below the root it is always PUCT."""
+
+    NONE = 0  # PUCT, for playing
+    DIRICHLET = 1  # PUCT on noisy priors, as in AlphaZero
+    GUMBEL = 2  # sampling without replacement, then sequential halving
+
+
+class Node(Record):
+    """Values are from -1 to 1 for the side to move at the node, so a parent sees them negated."""
+
+    prior: float = field(np.float32)
+    value: float = field(np.float32)  # the mean over the subtree, or the proven value
+    own_value: float = field(np.float32)  # what the evaluator said of this very position
+    visits: int = field(np.int32)  # evaluations that `value` rests on
+    parent: NodeId = field(np.int32)
+    first_child: NodeId = field(np.int32)
+    child_count: int = field(np.int16)
+    move: Cell = field(np.int16)  # the move that leads here
+    pending: int = field(np.uint8)  # leaves below that are with the evaluator
+    plies: int = field(np.uint8)  # once proven: how many moves the game still lasts
+    state: int = field(np.uint8)
+    complete: bool  # every viable move has a child
+
+
+class Settings(Record):
+    c_puct: float  # the weight of the priors against the values
+    first_play_reduction: float  # how much worse than its parent an untried move is assumed to be
+    fours_budget: int  # fours tried at each leaf
+    exploration: int
+    gumbel_moves: int  # root moves sampled
+    gumbel_scale: float  # logits per unit of value and per visit
+
+
+class Search(Record):
+    settings: Settings
+    root: NodeId
+    used: int  # nodes taken from the array
+    playouts: int  # so far in this search
+    playout_limit: int
+    depth: int  # of the deepest leaf
+    fours: FoursSearch
+    cells: NDArray[np.int64] = field(np.int64, MAX_POINTS + 1)  # scratch for lists of moves
+    noise: NDArray[np.float32] = field(np.float32, MAX_POINTS)  # [root child]: Gumbel draw
+    rounds: NDArray[np.int32] = field(np.int32, MAX_POINTS)  # [root child]: playouts given to it
+
+
+class Tree(NamedTuple):
+    nodes: Array[Node]
+    search: Search
+    board: Board  # at the root, except during a descent
+
+
+def new_settings(**changes: float) -> Settings:
+    defaults = {"c_puct": 1.1, "first_play_reduction": 0.2, "fours_budget": 40}
+    return Settings.new(**{**defaults, **changes})
+
+
+@compiled
+def is_proven(node: Node) -> bool:
+    return node.state >= State.WON
+
+
+@compiled
+def is_refuted(node: Node) -> bool:
+    """Whether the move that leads here is proven to lose."""
+    return node.state == State.WON
+
+
+@compiled
+def prove(node: Node, state: int, plies: int) -> None:
+    node.state = state
+    node.plies = min(plies, 255)
+    node.value = 1.0 if state == State.WON else -1.0 if state == State.LOST else 0.0
+    node.visits = max(node.visits, 1)
+
+
+@compiled
+def add_node(tree: Tree, parent: NodeId, move: Cell, prior: float) -> NodeId:
+    node = tree.nodes[tree.search.used]
+    node.parent, node.move, node.prior = parent, move, prior
+    node.value = node.own_value = 0.0
+    node.visits = node.first_child = node.child_count = node.pending = node.plies = 0
+    node.state, node.complete = State.NEW, False
+    tree.search.used += 1
+    return tree.search.used - 1
+
+
+@compiled
+def clear(tree: Tree) -> None:
+    tree.search.used = 0
+    tree.search.root = add_node(tree, NO_NODE, 0, 1.0)
+
+
+@compiled
+def find_child(tree: Tree, parent: Node, move: Cell) -> NodeId:
+    for child in range(parent.first_child, parent.first_child + parent.child_count):
+        if tree.nodes[child].move == move:
+            return child
+    return NO_NODE
+
+
+@compiled
+def advance(tree: Tree, move: Cell) -> None:
+    """Play a move and keep what is known below it.
+
+    Abandoned nodes are not collected: when half the array is taken, the tree starts afresh.
+    """
+    child = find_child(tree, tree.nodes[tree.search.root], move)
+    place(tree.board, move)
+    if child == NO_NODE or 2 * tree.search.used > len(tree.nodes):
+        clear(tree)
+    else:
+        tree.search.root = child
+        tree.nodes[child].parent = NO_NODE

@@ -1,0 +1,52 @@
+"""The policy-value network: a small residual CNN that fits any board size."""
+
+import torch
+from torch import Tensor, nn
+
+from gomoku_zero.evaluation.planes import PLANE_COUNT
+from models.shape import HEAD_CHANNELS, STEM_KERNEL, NetworkShape
+
+
+class Convolution(nn.Module):
+    """A convolution that keeps the board's size, and its batch normalisation."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
+        self.norm = nn.BatchNorm2d(outputs)
+
+    def forward(self, features: Tensor) -> Tensor:
+        normalised: Tensor = self.norm(self.conv(features))
+        return normalised
+
+
+class ResidualBlock(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first = Convolution(channels, channels, 3)
+        self.second = Convolution(channels, channels, 3)
+        nn.init.constant_(self.second.norm.weight, 0.3)  # start close to the identity
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.relu(features + self.second(torch.relu(self.first(features))))
+
+
+class Network(nn.Module):
+    def __init__(self, shape: NetworkShape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.stem = Convolution(PLANE_COUNT, shape.channels, STEM_KERNEL)
+        self.blocks = nn.Sequential(*(ResidualBlock(shape.channels) for _ in range(shape.blocks)))
+        self.policy = nn.Conv2d(shape.channels, 1, 1)
+        self.value_features = Convolution(shape.channels, HEAD_CHANNELS, 1)
+        self.value_hidden = nn.Linear(2 * HEAD_CHANNELS, 2 * HEAD_CHANNELS)
+        self.value = nn.Linear(2 * HEAD_CHANNELS, 1)
+
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        """[N, 4, size, size] -> policy logits [N, size * size], and the value before tanh [N]."""
+        features = self.blocks(torch.relu(self.stem(planes)))
+        spread = torch.relu(self.value_features(features))
+        # Pooling is what frees the value head from the board's size.
+        pooled = torch.cat([spread.mean(dim=(2, 3)), spread.amax(dim=(2, 3))], dim=1)
+        value = self.value(torch.relu(self.value_hidden(pooled)))
+        return self.policy(features).flatten(1), value.squeeze(1)
