@@ -10,7 +10,7 @@ from gomoku_zero.players.player import Player
 # name -> "module.factory". A module is imported, and so compiled, only when it is asked for.
 _FACTORIES = {
     "random": "simple.random_player",
-    "greedy": "simple.greedy_player",
+    "greedy": "greedy.greedy_player",
     "minimax": "classical.minimax_player",
     "alphabeta": "classical.alphabeta_player",
     "classical": "classical.classical_player",

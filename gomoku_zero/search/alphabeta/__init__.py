@@ -1,0 +1,1 @@
+"""The one alpha-beta search. Start reading at `negamax`; `searcher` drives it from Python."""
