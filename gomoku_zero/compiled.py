@@ -14,7 +14,19 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, cast, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Self,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+    overload,
+)
 
 import numba
 import numpy as np
@@ -70,6 +82,10 @@ class Record:
         return cast("Array[Self]", np.zeros(length, cls.dtype))
 
     @classmethod
+    def rows(cls, count: int, length: int) -> "Rows[Self]":
+        return cast("Rows[Self]", np.zeros((count, length), cls.dtype))
+
+    @classmethod
     def clone(cls, record: Self) -> Self:
         records: Any = np.zeros(1, cls.dtype)
         records[0] = record
@@ -79,9 +95,23 @@ class Record:
 class Array(Generic[R]):
     """The annotation for a one-dimensional NumPy array of records."""
 
-    __len__: Callable[[], int]
-    __getitem__: Callable[[int], R]
-    __setitem__: Callable[[int, R], None]
+    if TYPE_CHECKING:
+
+        def __len__(self) -> int: ...
+        @overload
+        def __getitem__(self, index: int) -> R: ...
+        @overload
+        def __getitem__(self, index: slice) -> Self: ...
+        def __getitem__(self, index: int | slice) -> R | Self: ...
+        def __setitem__(self, index: int, record: R) -> None: ...
+
+
+class Rows(Generic[R]):
+    """The same in two dimensions."""
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> Array[R]: ...
 
 
 def _machine_type(kind: Any) -> Any:
@@ -92,8 +122,8 @@ def _machine_type(kind: Any) -> Any:
         return numba.types.Tuple([_machine_type(item) for item in arguments])
     if origin is Annotated:
         return numba.types.Array(numba.from_dtype(np.dtype(arguments[1])), arguments[2], "C")
-    if origin is Array:
-        return numba.types.Array(_machine_type(arguments[0]), 1, "C")
+    if origin in (Array, Rows):
+        return numba.types.Array(_machine_type(arguments[0]), 1 if origin is Array else 2, "C")
     if issubclass(kind, tuple):  # a NamedTuple
         members = [_machine_type(item) for item in inspect.get_annotations(kind).values()]
         return numba.types.BaseTuple.from_types(members, kind)
