@@ -33,6 +33,8 @@ class StoneRows(Record):
 
 class MoveList(Record):
     count: int
+    highest: int  # the greatest urgency in the whole list
+    shortfall: int  # how far below that the move last taken is
     ranks: NDArray[np.int64] = field(np.int64, MAX_POINTS + 1)  # urgency * CELLS + cell
 
 
@@ -89,11 +91,14 @@ def list_moves(board: Board, rows: StoneRows, tables: Tables, moves: MoveList) -
     moves.count = 0 if is_forced else _list_near(board, rows, moves)
     if moves.count == 0:
         moves.count = list_viable_moves(board, moves.ranks[:])
+    highest = -_FIRST
     for index in range(moves.count):
         cell = moves.ranks[index] & (CELLS - 1)
         making = tables.urgency[me, MOVER, board.shapes[cell, me]]
         spoiling = tables.urgency[me, OPPONENT, board.shapes[cell, 1 - me]]
         moves.ranks[index] = (making + spoiling) * CELLS + cell
+        highest = max(highest, making + spoiling)
+    moves.highest = highest
 
 
 @compiled
@@ -114,6 +119,7 @@ def take_best(moves: MoveList) -> Cell:
         index += 1
     moves.count -= 1
     moves.ranks[index] = moves.ranks[moves.count]
+    moves.shortfall = max(0, moves.highest - best // CELLS)
     return int(best % CELLS)
 
 

@@ -148,17 +148,34 @@ def negamax(context: Context, ply: int, depth: int, alpha: int, beta: int) -> in
             return beta
 
     _prepare_moves(context, ply)
+    if (
+        search.knobs[19]
+        and depth >= 4 * PLY
+        and context.table[slot(context.table, search.board.key)].key
+        != search.board.key ^ search.salt
+    ):
+        depth -= search.knobs[19]
     below = depth - move_cost(search)
     best, best_move, floor, tried = -win_in(search.board, 2), NO_CELL, alpha, 0
     while frame.moves.count and not is_too_late(search, tried, depth, best, threatened):
         move = take_best(frame.moves)
+        doubt = 200 * frame.moves.shortfall // context.tables.scale
+        if (
+            search.selective
+            and tried
+            and best > -DECIDED
+            and doubt > search.knobs[15] + search.knobs[16] * max(0, depth) // PLY
+        ):
+            break
         play(search, move)
-        if not search.prune:
-            score = -negamax(context, ply + 1, below, -INFINITY, INFINITY)
-        elif tried == 0:
+        if tried == 0 or not search.prune:
             score = -negamax(context, ply + 1, below, -beta, -floor)
         else:  # probably worse than the best so far, which a window of no width shows cheaply
             less = reduction(search, tried, depth)
+            if search.selective and depth >= 2 * PLY:
+                less += min(doubt, 800) * search.knobs[17] * PLY // 10000
+                if beta > alpha + 1:
+                    less = less * search.knobs[18] // 4
             score = -negamax(context, ply + 1, below - less, -floor - 1, -floor)
             if score > floor and (less or score < beta):
                 score = -negamax(context, ply + 1, below, -beta, -floor)
@@ -167,7 +184,8 @@ def negamax(context: Context, ply: int, depth: int, alpha: int, beta: int) -> in
             return 0
         tried += 1
         if score > best:
-            best, best_move, floor = score, move, max(floor, score)
+            best, best_move = score, move
+            floor = max(floor, score) if search.prune else floor
             join(frame.line, move, context.frames[ply + 1].line)
         if best >= beta:
             break

@@ -118,7 +118,8 @@ def verdict(board: Board) -> int:
         if has_double_three and not count_threats(board, 1 - me, Threat.FOUR):
             return win_in(board, 5)
     elif board.threat_counts[me, Threat.OPEN_FOUR.value]:
-        if not is_foul(board, next_threat(board, me, Threat.OPEN_FOUR, NO_CELL), me):
+        open_four = next_threat(board, me, Threat.OPEN_FOUR, NO_CELL)
+        if not is_foul(board, open_four, me):
             return win_in(board, 3)
     return 0 if is_full(board) else UNKNOWN
 

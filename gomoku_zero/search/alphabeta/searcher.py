@@ -22,7 +22,7 @@ _NO_LIMIT = 1 << 62
 _LONG_SEARCH = 100_000  # nodes, after which the next depth may take long enough to want Ctrl-C
 _ONLY_MOVE_DEPTH = 4  # enough to value a position in which there is no choice
 _ROOT_DEFENCES = 40
-KNOBS = [12, 30, 35, 0, 25, 0, 2, 30, 3, 6, 60, 8, 0, 4, 2] + [0] * 9
+KNOBS = [12, 30, 35, 0, 25, 0, 2, 30, 3, 6, 60, 8, 0, 4, 2, 9999, 0, 0, 4, 0] + [0] * 4
 
 
 @dataclass(frozen=True)
