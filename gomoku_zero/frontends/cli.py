@@ -3,8 +3,10 @@
 from gomoku_zero import __version__
 from gomoku_zero.frontends.command import new_app, run
 from gomoku_zero.frontends.commands.match import match
+from gomoku_zero.frontends.commands.play import play
 
 app = new_app()
+app.command()(play)
 app.command()(match)
 
 

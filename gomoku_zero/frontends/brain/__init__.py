@@ -1,0 +1,52 @@
+"""`pbrain-gomoku-zero`: any of our players as an engine for Gomocup managers."""
+
+import sys
+from time import monotonic
+from typing import Annotated
+
+import typer
+
+from gomoku_zero.frontends.command import new_app, run, start_engine
+
+_LAUNCHED = monotonic() - 0.15  # about what Python and the imports above have taken
+
+
+def brain(
+    player: Annotated[str, typer.Option(help="The player spec.")] = "hard",
+    compile_only: Annotated[
+        bool, typer.Option("--compile", help="Compile the player and exit. Do this once, first.")
+    ] = False,
+) -> None:
+    """Speak the Gomocup protocol on standard input and output.
+
+    \b
+    Examples:
+      pbrain-gomoku-zero --compile
+      pbrain-gomoku-zero --player classical
+      pbrain-gomoku-zero --player net:model=runs/quick-freestyle-15
+    """
+    start_engine()
+    from gomoku_zero.frontends.brain.inbox import Inbox
+    from gomoku_zero.frontends.brain.protocol import Brain
+    from gomoku_zero.frontends.brain.thinker import Thinker
+    from gomoku_zero.game.rules import DEFAULT_SIZE
+    from gomoku_zero.players.spec import make_player
+
+    with make_player(player) as engine:
+        thinker = Thinker(engine, player)
+        if compile_only:
+            thinker.warm_up(DEFAULT_SIZE)
+            print("Compiled and ready.", file=sys.stderr)
+            return
+        thinker.clock.charge(monotonic() - _LAUNCHED)
+        inbox, session = Inbox.from_standard_input(), Brain(thinker)
+        thinker.dismissed = inbox.closed
+        for line in inbox:
+            for answer in session.answer(line):
+                print(answer, flush=True)
+
+
+def main() -> None:
+    app = new_app()
+    app.command()(brain)
+    run(app)

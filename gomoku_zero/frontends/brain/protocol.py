@@ -1,0 +1,194 @@
+"""The Gomocup protocol from the engine's side. A line that gets ERROR changes nothing."""
+
+import re
+from collections.abc import Callable, Iterable
+from time import monotonic
+
+from gomoku_zero import __version__
+from gomoku_zero.errors import GomokuError, IllegalMoveError, SettingError
+from gomoku_zero.files import MIB
+from gomoku_zero.frontends.brain.position import game_to_move_in
+from gomoku_zero.frontends.brain.thinker import Thinker
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.notation import Point, parse_point
+from gomoku_zero.game.rules import MAX_SIZE, Rule, check_size
+from gomoku_zero.players.outside import OPPONENT, OWN, RULE_CODES
+
+_RULES = {str(code): rule for rule, code in RULE_CODES.items()}
+_NUMBER = re.compile(r"[+-]?[0-9]{1,20}")
+_BLOCKS = ("BOARD", "SWAP2BOARD")  # followed by lines of stones, and DONE
+
+
+class Brain:
+    def __init__(self, thinker: Thinker) -> None:
+        self._thinker, self._clock = thinker, thinker.clock
+        self._size: int | None = None
+        self._rule_code = "0"
+        self._stones: dict[Point, int] = {}  # -> OWN or OPPONENT, oldest first
+        self._block: list[str] = []  # a block's command and its lines so far
+        self._moved = False
+        self._commands: dict[str, Callable[[str], str]] = {
+            "ABOUT": lambda _: f'name="gomoku-zero", version="{__version__}"',
+            "START": self._start,
+            "RECTSTART": self._rectstart,
+            "RESTART": lambda _: self._start(str(self._started_size())),
+            "INFO": self._info,
+            "BEGIN": self._begin,
+            "TURN": self._turn,
+            "TAKEBACK": self._takeback,
+        }
+
+    def answer(self, line: str) -> list[str]:
+        """The lines to send back for one line from the manager, whatever it holds."""
+        started, self._moved = monotonic(), False
+        word, rest = _split(line)
+        answers = []
+        if self._block and word != "INFO" and (word in self._commands or word in _BLOCKS):
+            answers.append(f"ERROR {self._block[0]} was not ended by DONE")
+            self._block = []
+        try:
+            answers.append(self._dispatch(word, rest))
+        except GomokuError as error:
+            answers.append(f"ERROR {error}")
+        self._clock.charge(monotonic() - started)
+        if self._moved:
+            self._clock.settle()
+        return [re.sub(r"[^ -~]", "?", answer) for answer in answers if answer]
+
+    def _dispatch(self, word: str, rest: str) -> str:
+        if word in self._commands:
+            return self._commands[word](rest)
+        if word in _BLOCKS:
+            self._block = [word]
+        elif not self._block:
+            return f"UNKNOWN command {word:.40}"
+        elif word == "DONE":
+            (command, *lines), self._block = self._block, []
+            return self._board(lines) if command == "BOARD" else self._swap2(lines)
+        elif len(self._block) <= MAX_SIZE**2 + 1:  # one more than can be right, so DONE will fail
+            self._block.append(f"{word} {rest}")
+        return ""
+
+    def _start(self, text: str) -> str:
+        (size,) = _numbers(text, "size")
+        self._size, self._stones = check_size(size), {}
+        self._clock.new_game()
+        self._thinker.warm_up(size)
+        return "OK"
+
+    def _rectstart(self, text: str) -> str:
+        width, height = _numbers(text, "width,height")
+        if width != height:
+            raise SettingError("only square boards are supported")
+        return self._start(str(width))
+
+    def _info(self, text: str) -> str:
+        key, value = _split(text)
+        number = int(value) if _NUMBER.fullmatch(value) else None
+        if key == "RULE":
+            self._rule_code = value if number is None else str(number)
+        if number is None:
+            return ""
+        match key:
+            case "TIMEOUT_TURN":
+                self._clock.turn = max(0, number)
+            case "TIMEOUT_MATCH":
+                self._clock.left = self._clock.match = max(0, number)
+            case "TIME_LEFT":
+                self._clock.left = number
+            case "MAX_NODE":
+                self._thinker.max_nodes = number
+            case "MAX_DEPTH":
+                self._thinker.max_depth = number
+            case "MAX_MEMORY":
+                self._thinker.max_memory = number
+                if 0 < number < (used := self._thinker.memory_used()):
+                    return f"MESSAGE max_memory is less than the {used // MIB} MiB already in use"
+        return ""
+
+    def _begin(self, _: str) -> str:
+        if self._stones:
+            raise IllegalMoveError("BEGIN needs an empty board; send RESTART first")
+        return self._move({})
+
+    def _turn(self, text: str) -> str:
+        stones = dict(self._stones)
+        self._put(stones, *_numbers(text, "x,y"), OPPONENT)
+        return self._move(stones)
+
+    def _takeback(self, text: str) -> str:
+        x, y = _numbers(text, "x,y")
+        if self._stones.pop((x, y), None) is None:
+            raise IllegalMoveError(f"there is no stone on {x},{y}")
+        return "OK"
+
+    def _board(self, lines: list[str]) -> str:
+        stones: dict[Point, int] = {}
+        for line in lines:
+            self._put(stones, *_numbers(line, "x,y,who"))
+        return self._move(stones)
+
+    def _swap2(self, lines: list[str]) -> str:
+        """Propose three stones, or take the better colour: White by moving, Black by SWAP."""
+        if len(lines) not in (0, 3, 5):
+            raise IllegalMoveError("SWAP2BOARD takes 0, 3 or 5 stones")
+        as_white: dict[Point, int] = {}
+        for turn, line in enumerate(lines):
+            self._put(as_white, *_numbers(line, "x,y"), OWN if turn % 2 else OPPONENT)
+        game = self._game(as_white)
+        if not lines:
+            moves = self._thinker.even_opening(game).moves
+            return self._commit(_as_black(moves), " ".join(f"{x},{y}" for x, y in moves))
+        analysis = self._thinker.best_move(game)
+        if analysis.value < 0:
+            return self._commit(_as_black(as_white), "SWAP")
+        return self._play(as_white, analysis.move)
+
+    def _move(self, stones: dict[Point, int]) -> str:
+        return self._play(stones, self._thinker.best_move(self._game(stones)).move)
+
+    def _play(self, stones: dict[Point, int], move: Point) -> str:
+        return self._commit({**stones, move: OWN}, "{},{}".format(*move))
+
+    def _commit(self, stones: dict[Point, int], answer: str) -> str:
+        self._stones, self._moved = stones, True
+        return answer
+
+    def _put(self, stones: dict[Point, int], *stone: int) -> None:
+        x, y, owner = stone
+        if parse_point((x, y), self._started_size()) in stones:
+            raise IllegalMoveError(f"{x},{y} is taken")
+        if owner not in (OWN, OPPONENT):
+            raise IllegalMoveError(f"the stone on {x},{y} must belong to 1 or 2")
+        stones[x, y] = owner
+
+    def _game(self, stones: dict[Point, int]) -> Game:
+        return game_to_move_in(stones, self._started_size(), self._rule())
+
+    def _started_size(self) -> int:
+        if self._size is None:
+            raise SettingError("there is no board yet; send START first")
+        return self._size
+
+    def _rule(self) -> Rule:
+        if self._rule_code not in _RULES:
+            known = ", ".join(f"{code} ({rule})" for code, rule in _RULES.items())
+            raise SettingError(f"rule {self._rule_code:.20} is not supported; use {known}")
+        return _RULES[self._rule_code]
+
+
+def _split(line: str) -> tuple[str, str]:
+    """The first word, in capitals, and the rest."""
+    word, *rest = line.split() or [""]
+    return word.upper(), " ".join(rest)
+
+
+def _numbers(text: str, form: str) -> list[int]:
+    parts = [part.strip() for part in text.split(",")]
+    if len(parts) != len(form.split(",")) or not all(map(_NUMBER.fullmatch, parts)):
+        raise GomokuError(f"expected {form} in whole numbers, not {text.strip()!r:.40}")
+    return [int(part) for part in parts]
+
+
+def _as_black(moves: Iterable[Point]) -> dict[Point, int]:
+    return {move: OPPONENT if turn % 2 else OWN for turn, move in enumerate(moves)}

@@ -1,0 +1,89 @@
+"""A player under a manager's limits: time, memory, nodes and depth."""
+
+import random
+import threading
+from contextlib import suppress
+from time import monotonic
+
+import psutil
+
+from gomoku_zero.arena.openings import random_cluster
+from gomoku_zero.errors import GomokuError
+from gomoku_zero.files import MIB
+from gomoku_zero.frontends.brain.clock import Clock
+from gomoku_zero.frontends.thinking import supervise
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.rules import Rule
+from gomoku_zero.players.options import Options
+from gomoku_zero.players.player import DEFAULT_MS, Analysis, Player
+from gomoku_zero.search.stop import Stop
+
+_LAST_SECONDS = 0.3  # for a search once the input has ended, so that a piped script gets answers
+_MEMORY_MARGIN = 16 * MIB  # more than a search can add between two looks
+_PROPOSALS = 12  # openings compared for Swap2, if time allows
+
+
+class Thinker:
+    def __init__(self, player: Player, spec: str) -> None:
+        self.clock = Clock()
+        self.max_memory = self.max_nodes = self.max_depth = 0  # 0: no limit
+        self.dismissed = threading.Event()  # the manager has left
+        self._player, self._process = player, psutil.Process()
+        self._warm_size = 0
+        name, _, options = spec.partition(":")
+        by_default = player.ms == DEFAULT_MS and Options(name, options).text("ms") is None
+        self._own_ms = None if by_default else player.ms  # the clock replaces only the default
+
+    def warm_up(self, size: int) -> None:
+        """Load what any rule needs, since the rule comes only after START has been answered."""
+        if size == self._warm_size:
+            return
+        self._warm_size = size
+        for rule in reversed(Rule):
+            with suppress(GomokuError):  # reported if a move is ever asked for under that rule
+                self._player.prepare(Game(size, rule))
+
+    def memory_used(self) -> int:
+        return self._process.memory_info().rss
+
+    def best_move(self, game: Game) -> Analysis:
+        return self._search(game, self._deadline(game))
+
+    def even_opening(self, empty: Game) -> Game:
+        """Three stones after which the player cannot tell which colour it would rather have."""
+        deadline, dice = self._deadline(empty), random.Random()
+        step = (deadline - monotonic()) / _PROPOSALS
+        tried: list[tuple[float, Game]] = []
+        while not tried or (monotonic() + step < deadline and not self.dismissed.is_set()):
+            game = random_cluster(empty, 3, dice)
+            tried.append((abs(self._search(game, monotonic() + step).value), game))
+            if len(tried) == _PROPOSALS:
+                break
+        return min(tried, key=lambda each: each[0])[1]
+
+    def _deadline(self, game: Game) -> float:
+        started = monotonic()
+        allowed = self.clock.allowance(len(game.empty_points()))
+        self._player.prepare(game)
+        return started + (allowed if self._own_ms is None else min(allowed, self._own_ms)) / 1000
+
+    def _search(self, game: Game, deadline: float) -> Analysis:
+        started, used = monotonic(), self.memory_used()
+        # Past the limit already, thinking less would give nothing back.
+        ceiling = max(self.max_memory - _MEMORY_MARGIN, used + MIB) if used < self.max_memory else 0
+
+        def enough() -> bool:
+            if self.dismissed.is_set() and monotonic() > started + _LAST_SECONDS:
+                return True
+            return 0 < ceiling < self.memory_used()
+
+        def search(stop: Stop) -> Analysis:
+            def check(so_far: Analysis) -> None:
+                if 0 < self.max_nodes <= so_far.nodes or 0 < self.max_depth <= so_far.depth:
+                    stop.request()
+
+            listener = check if self.max_nodes or self.max_depth else None
+            ms = max(0.0, 1000 * (deadline - monotonic()))
+            return self._player.analyse(game, ms=ms, stop=stop, on_progress=listener)
+
+        return supervise(search, enough)

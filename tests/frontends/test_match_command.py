@@ -1,0 +1,67 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from typer.testing import CliRunner
+
+from gomoku_zero import GomokuError, load_games
+from gomoku_zero.frontends.cli import app
+from tests import toy_brain
+
+
+def match(*arguments):
+    words = ["match", *map(str, arguments), "--size", "7", "--workers", "1"]
+    return CliRunner().invoke(app, words, catch_exceptions=False).stdout
+
+
+def test_a_crashing_engine_loses_every_game_and_the_match_goes_on(tmp_path):
+    crashing = toy_brain.spec("crash")
+    report = json.loads(match("random", crashing, "--games", 4, "--json", "--save", tmp_path))
+    assert (report["games"], report["wins"], report["score"], report["forfeits"]) == (4, 4, 1, 4)
+    assert report["as_black"]["wins"] == report["as_white"]["wins"] == 2
+    assert 0 < report["elo_low"] < report["elo"] < report["elo_high"] < 2000
+    assert [load_games(path)[0].reason for path in tmp_path.iterdir()] == ["forfeit"] * 4
+
+
+def test_three_players_get_a_rating_table_with_the_weakest_last():
+    table = match("random", toy_brain.spec("crash"), "random:seed=1", "--games", 2)
+    heading, *rows = table.split("\n\n")[1].splitlines()
+    assert heading.split()[0] == "Elo"
+    assert [row.startswith("pbrain") for row in rows] == [False, False, True]
+
+
+def test_an_engine_that_cannot_start_stops_the_match_before_any_game(tmp_path):
+    with pytest.raises(GomokuError, match="cannot start"):
+        match("random", f"pbrain:cmd={tmp_path / 'absent'}", "--save", tmp_path / "games")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("ending", ["ctrl-c", "kill"])
+def test_no_worker_outlives_a_match(tmp_path, ending):
+    (openings := tmp_path / "openings.txt").write_text("h8")
+    code = "from gomoku_zero.frontends.cli import main; main()"
+    words = ["match", "random", "random", "--games=99999", "--workers=1", "--json"]
+    with subprocess.Popen(
+        [sys.executable, "-c", code, *words, "--openings", openings],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        next(line for line in process.stderr if line.startswith("1 of 99999"))
+        family = psutil.Process(process.pid).children(recursive=True)
+        if ending == "kill":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGINT)
+        output, errors = process.communicate(timeout=20)  # returns once no child holds the pipes
+    assert family
+    assert "Traceback" not in errors
+    if ending == "ctrl-c":
+        report = json.loads(output)
+        assert (process.returncode, report["complete"], report["games"] > 0) == (130, False, True)
