@@ -34,7 +34,7 @@ _HELP = """\
 _GOALS = {
     Rule.FREESTYLE: "five or more in a row win",
     Rule.STANDARD: "exactly five in a row win",
-    Rule.RENJU: f"five in a row win, and Black loses by playing on a point marked {FORBIDDEN}",
+    Rule.RENJU: f"five in a row win; Black must avoid points marked {FORBIDDEN}",
 }
 
 
@@ -72,7 +72,7 @@ class Table:
             self._say(f"{_side(colour)}: {spec}" + (f" - {about}" if about else ""))
         if HUMAN in self._seats.values():
             centre = self._name((self._game.size // 2,) * 2)
-            self._say(f"Type a point such as {centre}, or {_COMMANDS}.")
+            self._say(f"Type a point such as {centre}, or: {_COMMANDS}.")
 
     def _take_turn(self) -> bool:
         """One engine move or one typed line. False when it is time to leave."""

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,24 @@ def test_saving_asks_before_it_replaces_a_file_and_survives_a_bad_name():
     assert Path("old.sgf").read_text() == "precious"
     play("h8; save old.sgf; save old.sgf", "--mode", "human")
     assert load_games("old.sgf")[0].game.moves == [(7, 7)]
+
+
+def test_a_hint_names_three_moves_and_plays_none():
+    screen = play("hint", "--mode", "human", "--resume", "h8 a1 h9 a3 i8 a5 j8 o1")
+    assert len(set(re.findall(r"^  [123]\. (\w+) +[+-]", screen, re.MULTILINE))) == 3
+    assert screen.endswith("j8 o1\n")
+
+
+def test_the_ai_says_when_no_model_fits_and_blocks_a_four():
+    screen = play("a4", "--size", "9", "--difficulty", "easy", "--resume", "a1 i9 a2 i7 a3 g9")
+    assert "No trained model fits" in screen
+    assert "White (O) plays a5" in screen
+
+
+def test_a_bad_model_fails_before_the_board_appears():
+    result = CliRunner().invoke(app, ["play", "--model", "absent.onnx"])
+    assert isinstance(result.exception, GomokuError)
+    assert result.stdout == ""
 
 
 def test_two_engines_play_to_the_end_without_input():

@@ -1,5 +1,6 @@
 """`pbrain-gomoku-zero`: any of our players as an engine for Gomocup managers."""
 
+import os
 import sys
 from time import monotonic
 from typing import Annotated
@@ -44,6 +45,7 @@ def brain(
         for line in inbox:
             for answer in session.answer(line):
                 print(answer, flush=True)
+    os._exit(0)  # END means at once, and unloading the compiler can take a second
 
 
 def main() -> None:

@@ -19,14 +19,15 @@ from gomoku_zero.players.player import DEFAULT_MS, Analysis, Player
 from gomoku_zero.search.stop import Stop
 
 _LAST_SECONDS = 0.3  # for a search once the input has ended, so that a piped script gets answers
-_MEMORY_MARGIN = 16 * MIB  # more than a search can add between two looks
+_TOURNAMENT_MEMORY = 350 * MIB  # the limit until a manager names one
+_MEMORY_MARGIN = 16 * MIB
 _PROPOSALS = 12  # openings compared for Swap2, if time allows
 
 
 class Thinker:
     def __init__(self, player: Player, spec: str) -> None:
         self.clock = Clock()
-        self.max_memory = self.max_nodes = self.max_depth = 0  # 0: no limit
+        self.max_memory, self.max_nodes, self.max_depth = _TOURNAMENT_MEMORY, 0, 0  # 0: no limit
         self.dismissed = threading.Event()  # the manager has left
         self._player, self._process = player, psutil.Process()
         self._warm_size = 0
@@ -69,8 +70,8 @@ class Thinker:
 
     def _search(self, game: Game, deadline: float) -> Analysis:
         started, used = monotonic(), self.memory_used()
-        # Past the limit already, thinking less would give nothing back.
-        ceiling = max(self.max_memory - _MEMORY_MARGIN, used + MIB) if used < self.max_memory else 0
+        # A search may reuse what earlier ones took. Past the limit, thinking less would not help.
+        ceiling = max(self.max_memory - _MEMORY_MARGIN, used) if used < self.max_memory else 0
 
         def enough() -> bool:
             if self.dismissed.is_set() and monotonic() > started + _LAST_SECONDS:

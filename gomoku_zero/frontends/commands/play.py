@@ -90,9 +90,13 @@ def play(
             return players.enter_context(make_player(spec, model=model))
 
         # What the user named is checked before the board appears; the rest loads after it.
-        for spec in filter(None, [black, white, model and difficulty]):
-            if spec != HUMAN:
-                player(spec).prepare(game)
+        if model:
+            from gomoku_zero.evaluation.model import load_model
+
+            load_model(model).check_fits(game)
+        for spec in named.values():
+            if spec and spec != HUMAN:
+                player(spec).describe(game)
         accept_any_input()
         Table(game, seats, player).run()
 
