@@ -7,6 +7,7 @@ import logging
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -115,6 +116,7 @@ def try_int8(model: bytes, size: int) -> Int8Trial:
     return Int8Trial(quantized, error, speed_up)
 
 
+@lru_cache(maxsize=2)  # a match makes its players anew for every game
 def fastest_form(model: bytes, size: int) -> bytes:
     """The model in int8 if that is both faster and accurate here, else as it is."""
     trial = try_int8(model, size)

@@ -1,0 +1,136 @@
+"""The network as an evaluator on a torch device. One thread calls it, with large batches.
+
+Positions cross to the device as int8 and answers come back in half precision, in blocks of one
+fixed shape. On CUDA that lets the whole forward pass be recorded once as a graph, and then
+launched with a single call.
+"""
+
+import copy
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+from gomoku_zero.evaluation.evaluator import Evaluation
+from gomoku_zero.evaluation.planes import PLANE_COUNT, PlaneBatch
+from models.devices import inference_dtype, is_out_of_memory, release_cached_memory
+from models.network import Convolution, Network
+
+_SMALLEST_BLOCK = 8
+
+
+def _folded(network: Network) -> Network:
+    """A copy with each normalisation merged into its convolution, which halves the kernels run."""
+    network = copy.deepcopy(network).eval()
+    for layer in list(network.modules()):
+        if isinstance(layer, Convolution):
+            layer.conv = fuse_conv_bn_eval(layer.conv, layer.norm)
+            layer.add_module("norm", nn.Identity())
+    return network.requires_grad_(False)
+
+
+class Block:
+    """A forward pass between buffers of a fixed shape: `planes` in, `answers` out."""
+
+    def __init__(self, network: Network, device: torch.device, rows: int, size: int) -> None:
+        self._network, self._dtype = network, inference_dtype(device)
+        pinned = device.type == "cuda"
+        shape = (rows, PLANE_COUNT, size, size)
+        self.planes = torch.zeros(shape, dtype=torch.int8, pin_memory=pinned)
+        # Each row: the logits, then the value.
+        self.answers = torch.zeros((rows, size * size + 1), dtype=self._dtype, pin_memory=pinned)
+        self._device_planes = torch.zeros_like(self.planes, device=device)
+
+    def forward(self) -> torch.Tensor:
+        planes = self._device_planes.to(self._dtype, memory_format=torch.channels_last)
+        logits, value = self._network(planes)
+        return torch.cat([logits, value.tanh().unsqueeze(1)], dim=1)
+
+    def run(self) -> None:
+        self._device_planes.copy_(self.planes)
+        self.answers.copy_(self.forward())
+
+
+class _CudaBlock(Block):
+    """Make and run it with the evaluator's stream current."""
+
+    def __init__(self, network: Network, device: torch.device, rows: int, size: int) -> None:
+        super().__init__(network, device, rows, size)
+        for _ in range(3):  # cuDNN must choose its algorithms before the recording
+            self.forward()
+        self._graph = torch.cuda.CUDAGraph()
+        # "thread_local", or the learner's calls on another thread would spoil the recording.
+        stream = torch.cuda.current_stream()
+        with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
+            self._device_answers = self.forward()
+        self._done = torch.cuda.Event(blocking=True)  # type: ignore[no-untyped-call]
+
+    def run(self) -> None:
+        self._device_planes.copy_(self.planes, non_blocking=True)
+        self._graph.replay()
+        self.answers.copy_(self._device_answers, non_blocking=True)
+        self._done.record()
+        self._done.synchronize()  # sleeps, leaving the core and the GIL to the search
+
+
+class TorchEvaluator:
+    def __init__(
+        self,
+        network: Network,
+        device: torch.device,
+        size: int,
+        batch_size: int,
+        say: Callable[[str], None],
+    ) -> None:
+        self._device, self._size, self._say = device, size, say
+        self.block_rows = batch_size
+        # A stream of its own lets evaluation overlap the learner's work.
+        self._stream = torch.cuda.Stream() if device.type == "cuda" else None  # type: ignore[no-untyped-call]
+        with self._on_stream():
+            self._network: Network = _folded(network).to(  # type: ignore[call-overload]
+                device, inference_dtype(device), memory_format=torch.channels_last
+            )
+        self._block: Block | None = None
+
+    def load(self, network: Network) -> None:
+        """Take new weights in place, where a recorded graph will find them."""
+        with self._on_stream():
+            self._network.load_state_dict(_folded(network).state_dict())
+
+    def new_block(self) -> Block:
+        kind = _CudaBlock if self._device.type == "cuda" else Block
+        return kind(self._network, self._device, self.block_rows, self._size)
+
+    def __call__(self, planes: PlaneBatch) -> Evaluation:
+        while True:
+            try:
+                with self._on_stream(), torch.no_grad():
+                    return self._evaluate(planes)
+            except RuntimeError as error:
+                if not is_out_of_memory(error) or self.block_rows <= _SMALLEST_BLOCK:
+                    raise
+            self._block = None
+            release_cached_memory(self._device)
+            self.block_rows //= 2
+            self._say(
+                f"The device ran out of memory, so self-play goes on in batches of {self.block_rows}."
+            )
+
+    def _evaluate(self, planes: PlaneBatch) -> Evaluation:
+        block = self._block = self._block or self.new_block()
+        logits = np.empty((len(planes), self._size**2), np.float32)
+        values = np.empty(len(planes), np.float32)
+        for first in range(0, len(planes), self.block_rows):
+            part = slice(first, first + self.block_rows)
+            count = len(values[part])
+            block.planes.numpy()[:count] = planes[part]  # rows beyond keep their old positions
+            block.run()
+            answers = block.answers[:count].float().numpy()
+            logits[part], values[part] = answers[:, :-1], answers[:, -1]
+        return logits, values
+
+    def _on_stream(self) -> AbstractContextManager[object]:
+        return nullcontext() if self._stream is None else torch.cuda.stream(self._stream)

@@ -1,0 +1,102 @@
+"""Weights on disk and on the wire. Safetensors holds only numbers, so nothing is ever unpickled."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from gomoku_zero.errors import ModelError
+from gomoku_zero.evaluation.model import ModelInfo
+from gomoku_zero.files import write_whole
+from models.network import Network
+from models.shape import NetworkShape
+
+FORMAT_VERSION = 1
+CHECKPOINT_NAME = "checkpoint.safetensors"  # inside a run directory
+
+Tensors = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    info: ModelInfo
+    shape: NetworkShape
+    tensors: Tensors  # under "network/", "average/" and "optimiser/"
+    progress: dict[str, Any]  # the trainer's own state
+
+    def playing_network(self) -> Network:
+        """The averaged weights, which play better than the learner's latest."""
+        return build_network(self.shape, tensor_group(self.tensors, "average"))
+
+
+def tensor_group(tensors: Tensors, name: str) -> Tensors:
+    prefix = f"{name}/"
+    return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
+
+
+def build_network(shape: NetworkShape, tensors: Tensors) -> Network:
+    network = Network(shape)
+    network.load_state_dict(tensors)
+    return network.eval()
+
+
+def cpu_copy(tensors: Tensors) -> Tensors:
+    plain = torch.contiguous_format
+    return {k: v.detach().to("cpu", copy=True, memory_format=plain) for k, v in tensors.items()}
+
+
+def all_finite(tensors: Tensors) -> bool:
+    return all(bool(tensor.isfinite().all()) for tensor in tensors.values())
+
+
+def pack_network(network: Network) -> bytes:
+    return safetensors.torch.save(cpu_copy(network.state_dict()))
+
+
+def unpack_network(shape: NetworkShape, data: bytes) -> Network:
+    return build_network(shape, safetensors.torch.load(data))
+
+
+def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    header = {
+        "format_version": str(FORMAT_VERSION),
+        "info": json.dumps(checkpoint.info.as_metadata()),
+        "shape": checkpoint.shape.model_dump_json(),
+        "progress": json.dumps(checkpoint.progress),
+    }
+    write_whole(path, safetensors.torch.save(checkpoint.tensors, header))
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    """Open a checkpoint file, or the one in a run directory."""
+    if path.is_dir():
+        path /= CHECKPOINT_NAME
+    if not path.is_file():
+        raise ModelError(f"there is no checkpoint at {path}; give a run directory of train.py")
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            header = file.metadata()
+            version = int(header["format_version"])
+            if version <= FORMAT_VERSION:
+                checkpoint = Checkpoint(
+                    ModelInfo.from_metadata(json.loads(header["info"]), path),
+                    NetworkShape.model_validate_json(header["shape"]),
+                    {name: file.get_tensor(name).clone() for name in file.keys()},  # noqa: SIM118
+                    json.loads(header["progress"]),
+                )
+                checkpoint.playing_network()
+    except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):
+        raise ModelError(
+            f"{path} is damaged or not a gomoku-zero checkpoint; "
+            f"give a run directory, or the {CHECKPOINT_NAME} in one"
+        ) from None
+    if version > FORMAT_VERSION:
+        raise ModelError(f"{path} has format version {version}; upgrade gomoku-zero to read it")
+    if not all_finite(checkpoint.tensors):
+        raise ModelError(f"{path} holds numbers that are not finite; use another checkpoint")
+    return checkpoint

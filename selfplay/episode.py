@@ -1,0 +1,153 @@
+"""One self-play game, from its opening to its samples, a search at a time."""
+
+import random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomoku_zero.compiled import Array, Record, compiled, field
+from gomoku_zero.game.board import MAX_POINTS, Board
+from gomoku_zero.game.patterns import Threat
+from gomoku_zero.search.mcts.backup import is_forced
+from gomoku_zero.search.mcts.batch import begin, is_finished
+from gomoku_zero.search.mcts.root import explored_child, write_policy
+from gomoku_zero.search.mcts.tree import Search, State, Tree, advance, clear, is_proven
+from selfplay.openings import deal_cluster, deal_plain_opening
+from selfplay.samples import Sample, add_to_policy, pack_position, point_number
+
+_BALANCE = 0.1  # an opening is kept if its value is this close to even ...
+_BALANCE_EASING = 0.01  # ... and a little more for each one rejected, so that one always is
+_SAMPLED_MOVES = 6  # after the opening, PUCT draws so many moves by their visits
+_HORIZON = 0.75  # a search value's weight in the target of the position before it
+_TACTICAL_SHARE = 0.35  # kept of the positions that tactics settled, which teach less
+
+
+class Seat(Record):
+    """Where one game after another is played."""
+
+    board: Board
+    search: Search
+    rejected_openings: int
+    on_trial: bool  # the opening awaits its evaluation
+    move_count: int  # since the opening
+    policy: NDArray[np.float32] = field(np.float32, MAX_POINTS)  # scratch
+
+
+class Plan(Record):
+    """The settings that all seats share, and what they have produced."""
+
+    playouts: int
+    plain_opening_share: float
+    outcome_weight: float
+    games: int
+    samples: int  # in `finished`
+
+
+class Episode(NamedTuple):
+    seat: Seat
+    tree: Tree
+    samples: Array[Sample]  # one for each move so far, `value` being the search's
+    plan: Plan
+    finished: Array[Sample]  # shared: where samples go once their game has ended
+
+
+@compiled
+def _deal(episode: Episode, on_trial: bool) -> None:
+    episode.seat.on_trial, episode.seat.move_count = on_trial, 0
+    if on_trial:
+        deal_cluster(episode.tree.board)
+    else:
+        deal_plain_opening(episode.tree.board)
+    clear(episode.tree)
+    begin(episode.tree, episode.plan.playouts)
+
+
+@compiled
+def _start_game(episode: Episode) -> None:
+    episode.seat.rejected_openings = 0
+    _deal(episode, random.random() >= episode.plan.plain_opening_share)
+
+
+@compiled
+def _judge_opening(episode: Episode) -> None:
+    seat, root = episode.seat, episode.tree.nodes[episode.tree.search.root]
+    tolerance = _BALANCE + _BALANCE_EASING * seat.rejected_openings
+    if is_proven(root) or is_forced(root) or abs(root.own_value) > tolerance:
+        seat.rejected_openings += 1
+        _deal(episode, True)
+    else:
+        seat.on_trial = False
+
+
+@compiled
+def _finish_game(episode: Episode, outcome: float) -> None:
+    """Turn search values into targets, last move first. `outcome` is for the last mover."""
+    plan, later = episode.plan, outcome
+    for index in range(episode.seat.move_count - 1, -1, -1):
+        sample = episode.samples[index]
+        if sample.searched:
+            later = _HORIZON * later + (1 - _HORIZON) * sample.value
+        sample.value = plan.outcome_weight * outcome + (1 - plan.outcome_weight) * later
+        if sample.searched or random.random() < _TACTICAL_SHARE:
+            episode.finished[plan.samples] = sample
+            plan.samples += 1
+        outcome, later = -outcome, -later
+    plan.games += 1
+    _start_game(episode)
+
+
+@compiled
+def _record_search(episode: Episode, sample: Sample) -> None:
+    """Store the improved policy, and the value of playing by it."""
+    tree, policy = episode.tree, episode.seat.policy[:]
+    root = tree.nodes[tree.search.root]
+    write_policy(tree, policy)
+    total, weight = 1e-6 * root.value, 1e-6
+    for slot in range(root.child_count):
+        child = tree.nodes[root.first_child + slot]
+        add_to_policy(sample, point_number(tree.board, child.move), policy[slot])
+        if child.visits:
+            total -= policy[slot] * child.value
+            weight += policy[slot]
+    sample.value = total / weight
+
+
+@compiled
+def _make_move(episode: Episode) -> None:
+    seat, tree, board = episode.seat, episode.tree, episode.tree.board
+    root = tree.nodes[tree.search.root]
+    if root.child_count == 0:  # the board is full, or renju's Black has only fouls left
+        _finish_game(episode, 1.0 if root.state == State.LOST else 0.0)
+        return
+    move = tree.nodes[explored_child(tree, seat.move_count < _SAMPLED_MOVES)].move
+    sample = episode.samples[seat.move_count]
+    pack_position(board, sample)
+    if is_proven(root) or is_forced(root):
+        add_to_policy(sample, point_number(board, move), 1.0)
+        sample.value = root.value
+        sample.searched = root.state == State.WON and tree.search.playouts > 0
+    else:
+        _record_search(episode, sample)
+        sample.searched = True
+    seat.move_count += 1
+    if board.threats[board.to_move, move] == Threat.FIVE:
+        _finish_game(episode, 1.0)
+    else:
+        advance(tree, move)
+        begin(tree, episode.plan.playouts)
+
+
+@compiled
+def play_on(episode: Episode) -> None:
+    """Act on what the search has found so far, until it needs to search more."""
+    tree = episode.tree
+    if tree.search.used == 0:
+        _start_game(episode)
+    while tree.nodes[tree.search.root].state != State.NEW:
+        if episode.seat.on_trial:
+            _judge_opening(episode)
+        elif is_finished(tree) or is_forced(tree.nodes[tree.search.root]):
+            _make_move(episode)
+        else:
+            return

@@ -1,0 +1,54 @@
+"""What can be set about self-play."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from gomoku_zero.game.rules import Rule
+from gomoku_zero.settings import SettingsGroup
+
+
+class SelfPlaySettings(SettingsGroup):
+    root: Literal["gumbel", "puct"] = Field(
+        "gumbel",
+        description="How the root explores: Gumbel sampling, or PUCT with Dirichlet noise.",
+    )
+    playouts: int = Field(32, ge=2, le=2000, description="Network evaluations for each move.")
+    gumbel_moves: int = Field(8, ge=2, le=32, description="Moves that the Gumbel root samples.")
+    gumbel_scale: float = Field(
+        0.1,
+        gt=0,
+        le=10,
+        description="How far search values move the Gumbel policy from the priors.",
+    )
+    pattern_positions: int = Field(
+        20_000,
+        ge=0,
+        description="The first positions come from the pattern evaluator. 0 learns from nothing.",
+    )
+    pattern_playouts: int = Field(64, ge=2, le=2000, description="Playouts for those positions.")
+    plain_opening_share: float = Field(
+        0.1, ge=0, le=1, description="Games that start from 0 to 2 stones, not a balanced opening."
+    )
+    outcome_weight: float = Field(
+        0.3, ge=0, le=1, description="The result's share of a value target; the rest is searched."
+    )
+    inference: Literal["auto", "onnx", "torch"] = Field(
+        "auto",
+        description="onnx: a process for each worker, on the CPU. torch: threads that share one "
+        "evaluator on the device. auto: torch unless the device is the CPU.",
+    )
+    device_batch: int = Field(
+        512, ge=8, le=8192, description="Positions sent to the torch evaluator at once."
+    )
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker must know, apart from the weights."""
+
+    size: int
+    rule: Rule
+    settings: SelfPlaySettings
+    seed: int

@@ -1,0 +1,152 @@
+"""Every setting of a run, in one validated whole. `config.toml` is this, with its descriptions."""
+
+import difflib
+import textwrap
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli_w
+from pydantic import BaseModel, Field, ValidationError
+
+from gomoku_zero.errors import SettingError
+from gomoku_zero.game.rules import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, Rule
+from gomoku_zero.settings import SettingsGroup
+from models.shape import NetworkShape
+from selfplay.settings import SelfPlaySettings
+
+Table = dict[str, Any]
+
+
+class LearnerSettings(SettingsGroup):
+    batch_size: int = Field(128, ge=8, le=16384, description="Samples in one learning step.")
+    sample_reuse: float = Field(
+        3.5, gt=0, le=100, description="How often a position is learned from, on average."
+    )
+    learning_rate: float = Field(
+        0.005, gt=0, le=1, description="At its peak. See docs/training.md for the schedule."
+    )
+    weight_decay: float = Field(0.05, ge=0, le=10, description="Decoupled, as in AdamW.")
+    value_weight: float = Field(
+        2.0, gt=0, le=100, description="Of the value loss, beside the policy loss."
+    )
+    average_steps: int = Field(
+        100, ge=1, description="The network that plays is an average over about so many steps."
+    )
+
+
+class ReplaySettings(SettingsGroup):
+    capacity: int = Field(
+        100_000, ge=100, le=50_000_000, description="The most positions held, at 280 bytes each."
+    )
+    window_share: float = Field(
+        0.4,
+        gt=0,
+        le=1,
+        description="Learn from the newest such share of all positions so far, up to the capacity.",
+    )
+
+
+class RatingSettings(SettingsGroup):
+    time_share: float = Field(
+        0.07, ge=0.001, le=0.1, description="The most of the run's time that rating may take."
+    )
+    games: int = Field(200, ge=2, le=2000, description="The most games in one rating match.")
+
+
+class Config(SettingsGroup):
+    format_version: Literal[1] = Field(1, description="Of this file.")
+    preset: Literal["quick", "cpu", "gpu"] = Field("quick", description="Where defaults come from.")
+    rule: Rule = Field(Rule.FREESTYLE, description="freestyle, standard or renju.")
+    size: int = Field(DEFAULT_SIZE, ge=MIN_SIZE, le=MAX_SIZE, description="The side of the board.")
+    seed: int = Field(
+        0, ge=0, lt=2**63, description="For the first weights and all random choices."
+    )
+    minutes: float = Field(10, gt=0, le=1e6, description="How long one invocation trains.")
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field(
+        "auto", description="auto takes a GPU if there is one."
+    )
+    workers: int = Field(0, ge=0, le=4096, description="Self-play workers. 0 suits the machine.")
+    iteration_seconds: float = Field(
+        8,
+        ge=0.1,
+        le=3600,
+        description="Between checkpoints, each of which gives workers new weights.",
+    )
+    network: NetworkShape = NetworkShape()
+    selfplay: SelfPlaySettings = SelfPlaySettings()
+    learner: LearnerSettings = LearnerSettings()
+    replay: ReplaySettings = ReplaySettings()
+    rating: RatingSettings = RatingSettings()
+
+
+PRESETS: dict[str, Table] = {
+    "quick": {},
+    "cpu": {
+        "minutes": 120,
+        "iteration_seconds": 30,
+        "network": {"blocks": 6, "channels": 32},
+        "selfplay": {"playouts": 48},
+        "learner": {"batch_size": 256, "average_steps": 200},
+        "replay": {"capacity": 1_000_000},
+    },
+    "gpu": {
+        "minutes": 480,
+        "iteration_seconds": 30,
+        "network": {"blocks": 6, "channels": 64},
+        "selfplay": {"playouts": 96, "gumbel_moves": 16, "inference": "torch"},
+        "learner": {"batch_size": 512, "learning_rate": 0.003, "average_steps": 400},
+        "replay": {"capacity": 4_000_000},
+    },
+}
+
+
+def merged(*layers: Table) -> Table:
+    """Later layers win, key by key."""
+    result: Table = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both_tables = isinstance(value, dict) and isinstance(result.get(key), dict)
+            result[key] = merged(result[key], value) if both_tables else value
+    return result
+
+
+def flattened(table: Table) -> Table:
+    """{"network": {"blocks": 4}} -> {"network.blocks": 4}"""
+    flat: Table = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": item for inner, item in flattened(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def validated(table: Table, source: Path | str) -> Config:
+    """The config that `table` describes, or one line about the first thing wrong with it."""
+    try:
+        return Config.model_validate(table)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        known = list(flattened(Config().model_dump()))
+        close = [name for name in known if name.endswith(f".{error['loc'][-1]}")]
+        close += difflib.get_close_matches(key, known, 1)
+        fix = f"did you mean {close[0]}?" if close else "any run's config.toml lists them all"
+        raise SettingError(f"{source}: unknown setting {key!r}; {fix}")
+    if key == "format_version":
+        raise SettingError(f"{source} has format version {error['input']!r}; upgrade gomoku-zero")
+    problem = error["msg"].replace("Input", "it")
+    raise SettingError(f"{source}: {key} is {error['input']!r:.40}, but {problem}")
+
+
+def as_toml(group: BaseModel) -> str:
+    """Every setting under its description."""
+    values, lines = group.model_dump(mode="json"), []
+    for name, declaration in type(group).model_fields.items():
+        if isinstance(inner := getattr(group, name), BaseModel):
+            lines += ["", f"[{name}]", as_toml(inner).rstrip()]
+        else:
+            lines += [f"# {line}" for line in textwrap.wrap(declaration.description or "", 98)]
+            lines.append(tomli_w.dumps({name: values[name]}).rstrip())
+    return "\n".join(lines) + "\n"

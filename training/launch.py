@@ -1,0 +1,133 @@
+"""One invocation of train.py, from the greeting to the command that plays the result."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import torch
+
+from gomoku_zero.errors import SettingError
+from gomoku_zero.files import MIB
+from gomoku_zero.game.rules import DEFAULT_SIZE, Rule
+from gomoku_zero.words import duration
+from models.devices import describe_device
+from models.weight_files import Checkpoint
+from selfplay.samples import Sample
+from training.config import Config, Table
+from training.curves import TensorBoardCurves
+from training.display import Display
+from training.loop import Trainer
+from training.report import Report
+from training.run_directory import MAX_SNAPSHOTS, RunDirectory
+from training.staffing import Staffing, configure_torch, local_workers, plan_staffing
+from training.state import RunState, load_starting_point
+
+_EXIT_SECONDS = 3.0  # kept back for the last checkpoint and report
+
+
+def train(
+    config: Config, run: RunDirectory, device: torch.device, init: Checkpoint | None, started: float
+) -> bool:
+    """Train until `config.minutes` after `started`. False if Ctrl-C ended it earlier."""
+    staffing = plan_staffing(config, device)
+    configure_torch(staffing)
+    with run.locked(), closing(Display()) as display, _catching_ctrl_c() as interrupted:
+        state = RunState(config, run, device, display.say)
+        if init is not None:
+            state.start_from(init)
+        state.begin()
+        # Start-up counts against the minutes, but a first compile must not eat a short run whole.
+        seconds = 60 * config.minutes
+        deadline = max(started + seconds - _EXIT_SECONDS, time.monotonic() + seconds / 2)
+        _greet(state, staffing, deadline - time.monotonic(), display.say)
+        listeners = (
+            display,
+            TensorBoardCurves(run.tensorboard, state.learner.steps),
+            Report(run, config),
+        )
+        with local_workers(config, staffing, state.seed, display.say) as (pool, _):
+            Trainer(state, pool, listeners, deadline, interrupted).train()
+    _say_goodbye(config, run, interrupted.is_set())
+    return not interrupted.is_set()
+
+
+def with_starting_point(config: Config, requested: Table, path: Path) -> tuple[Config, Checkpoint]:
+    """A run that starts from a checkpoint has that checkpoint's network."""
+    checkpoint = load_starting_point(path, config)
+    if "network" in requested and config.network != checkpoint.shape:
+        raise SettingError(
+            f"{path} holds a network of {checkpoint.shape}, not {config.network}; "
+            "leave [network] out of the config"
+        )
+    return config.model_copy(update={"network": checkpoint.shape}), checkpoint
+
+
+@contextmanager
+def _catching_ctrl_c() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and a polite kill into a request, so that the loop can save first."""
+    interrupted = threading.Event()
+    previous = {
+        number: signal.signal(number, lambda *_: interrupted.set())
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield interrupted
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _command(*words: object) -> str:
+    quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return quote([str(word) for word in words])
+
+
+def disk_needed(state: RunState) -> int:
+    """Bytes: a full replay, the snapshots, two checkpoints while one replaces the other, logs."""
+    network = 4 * sum(each.numel() for each in state.learner.network.parameters())
+    replay = int(1.2 * state.config.replay.capacity) * Sample.dtype.itemsize
+    return replay + (MAX_SNAPSHOTS + 10) * network + 5 * MIB
+
+
+def _greet(state: RunState, staffing: Staffing, seconds: float, say: Callable[[str], None]) -> None:
+    config, run, progress = state.config, state.run, state.progress
+    game = f"{config.rule} on {config.size} x {config.size}"
+    if progress.iteration:
+        say(
+            f"Resuming {run.root} ({game}) after {duration(progress.seconds)} and {progress.games:,} games."
+        )
+    else:
+        say(f"Starting {run.root} ({game}), with a network of {config.network}.")
+    finish = datetime.now() + timedelta(seconds=seconds)
+    needed, free = disk_needed(state), shutil.disk_usage(run.root).free
+    say(f"Device:    {describe_device(staffing.device)}, {staffing.workers} self-play workers")
+    say(f"Finishes:  {finish:%a %H:%M}, in {duration(seconds)}. Ctrl-C saves and stops at any time")
+    say(
+        f"Disk:      up to {needed // MIB:,} MiB"
+        + (f", but only {free // MIB:,} MiB are free" if free < needed else "")
+    )
+    say(f"Curves:    {_command('tensorboard', '--logdir', run.tensorboard)}")
+
+
+def _say_goodbye(config: Config, run: RunDirectory, interrupted: bool) -> None:
+    in_checkout = Path(sys.argv[0]).name == "train.py"
+    play = (
+        ["python", Path(sys.argv[0]).with_name("play.py")]
+        if in_checkout
+        else ["gomoku-zero", "play"]
+    )
+    play += ["--model", run.root]
+    play += ["--rule", config.rule] if config.rule is not Rule.FREESTYLE else []
+    play += ["--size", config.size] if config.size != DEFAULT_SIZE else []
+    print("Stopped and saved." if interrupted else "Done.", "The same command trains on from here.")
+    print(f"Report:    {run.report}")
+    print(f"Play it:   {_command(*play)}")

@@ -1,0 +1,95 @@
+"""The newest samples: a ring in memory, mirrored on disk by one file for each iteration.
+
+A file is named for the positions that it holds, counted from the start of the run, so the
+checkpoint's total says exactly which files belong to it.
+"""
+
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from gomoku_zero.files import write_whole
+from gomoku_zero.game.symmetry import SYMMETRIES
+from selfplay.samples import Examples, Sample, Samples, are_sound, unpack
+from training.config import ReplaySettings
+
+FORMAT_VERSION = 1
+_FILE_NAME = re.compile(rf"v{FORMAT_VERSION}-(\d+)-(\d+)\.npy")
+_SMALLEST_WINDOW = 15_000
+
+
+class Replay:
+    def __init__(self, settings: ReplaySettings, size: int, seed: int) -> None:
+        self._settings, self._size = settings, size
+        self._rng = np.random.default_rng(seed)
+        self._ring = np.zeros(settings.capacity, Sample.dtype)
+        self._next = 0  # the slot to write
+        self._held = 0
+        self._saved = 0  # of `total`
+        self.total = 0
+
+    def __len__(self) -> int:
+        return self._held
+
+    @property
+    def window(self) -> int:
+        """How many of the newest samples are drawn from. It grows with the run, at any speed."""
+        return min(self._held, max(_SMALLEST_WINDOW, int(self._settings.window_share * self.total)))
+
+    def add(self, samples: Samples) -> None:
+        self.total += len(samples)
+        samples = samples[-len(self._ring) :]
+        self._ring[(self._next + np.arange(len(samples))) % len(self._ring)] = samples
+        self._next = (self._next + len(samples)) % len(self._ring)
+        self._held = min(len(self._ring), self._held + len(samples))
+
+    def newest(self, count: int) -> Samples:
+        return self._ring[(self._next + np.arange(-count, 0)) % len(self._ring)]
+
+    def draw(self, count: int) -> Examples:
+        """Random samples from the window, each under a random symmetry."""
+        slots = (self._next - 1 - self._rng.integers(self.window, size=count)) % len(self._ring)
+        return unpack(self._ring[slots], self._rng.integers(SYMMETRIES, size=count), self._size)
+
+    def save(self, folder: Path) -> None:
+        """Write what has been added since the last call."""
+        if count := min(self.total - self._saved, self._held):
+            content = io.BytesIO()
+            np.save(content, self.newest(count), allow_pickle=False)
+            name = f"v{FORMAT_VERSION}-{self.total - count:012d}-{self.total:012d}.npy"
+            write_whole(folder / name, content.getvalue())
+        self._saved = self.total
+
+    def prune(self, folder: Path) -> None:
+        """Delete the files that have left the ring. Call this once the checkpoint is safe."""
+        for end, file in _files(folder):
+            if end <= self.total - len(self._ring):
+                file.unlink()
+
+    def load(self, folder: Path, total: int, say: Callable[[str], None]) -> None:
+        """Return to the state at the checkpoint that had seen `total` positions."""
+        for end, file in _files(folder):
+            if end > total:  # its iteration was cut short
+                file.unlink()
+            elif (samples := self._read(file)) is not None:
+                self.add(samples)
+            else:
+                say(f"{file} is damaged, so training goes on without its positions.")
+        self.total = self._saved = total
+
+    def _read(self, file: Path) -> Samples | None:
+        try:
+            samples: Samples = np.load(file, allow_pickle=False)
+            samples = samples.astype(Sample.dtype, casting="equiv")
+        except (OSError, ValueError, EOFError, TypeError, AttributeError):
+            return None
+        return samples if samples.ndim == 1 and are_sound(samples, self._size) else None
+
+
+def _files(folder: Path) -> list[tuple[int, Path]]:
+    """Oldest first, each with the total at its end."""
+    names = ((_FILE_NAME.fullmatch(file.name), file) for file in folder.glob("*.npy"))
+    return sorted((int(name[2]), file) for name, file in names if name)

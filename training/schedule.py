@@ -1,0 +1,19 @@
+"""The learning rate, as a share of its peak.
+
+It depends on how much has been learned, not on how long the run was meant to be, so a run can be
+stopped or extended at any point. Only the last part of each invocation cools down; the averaged
+weights give most of that gain to a run that is stopped before it.
+"""
+
+_WARM_UP_STEPS = 30
+_PLATEAU_STEPS = 3000  # beyond them the rate falls with the inverse square root of the steps
+_COOL_DOWN_SHARE = 0.3
+_FINAL_SHARE = 0.1
+
+
+def rate_share(step: int, elapsed_share: float) -> float:
+    """At the run's `step`, when `elapsed_share` of this invocation's time has gone."""
+    warm_up = min(1.0, (step + 1) / _WARM_UP_STEPS)
+    decay = min(1.0, (_PLATEAU_STEPS / (step + 1)) ** 0.5)
+    time_left = min(1.0, max(0.0, 1 - elapsed_share) / _COOL_DOWN_SHARE)
+    return float(warm_up * decay * (_FINAL_SHARE + (1 - _FINAL_SHARE) * time_left))

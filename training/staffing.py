@@ -1,0 +1,68 @@
+"""Sharing the machine between self-play and the learner."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+
+import psutil
+import torch
+
+from selfplay.device import device_evaluator
+from selfplay.pool import WorkerPool
+from selfplay.process_worker import ProcessWorker
+from selfplay.settings import Job
+from selfplay.shared_evaluator import SharedEvaluator
+from selfplay.thread_worker import ThreadWorker
+from training.config import Config
+
+_MOST_SEARCH_THREADS = 8  # more than a mid-range card can serve; each adds games in flight
+
+
+@dataclass(frozen=True)
+class Staffing:
+    device: torch.device
+    workers: int
+    shares_evaluator: bool  # workers are threads that feed torch, not processes with ONNX Runtime
+    torch_threads: int
+
+
+def usable_cores() -> int:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(allowed or 1, psutil.cpu_count(logical=False) or allowed or 1))
+
+
+def plan_staffing(config: Config, device: torch.device) -> Staffing:
+    cores, on_cpu = usable_cores(), device.type == "cpu"
+    inference = config.selfplay.inference
+    if inference == "torch" or (inference == "auto" and not on_cpu):
+        workers = 1 if on_cpu else min(_MOST_SEARCH_THREADS, max(1, cores - 1))
+        return Staffing(
+            device, config.workers or workers, True, max(1, cores // 2) if on_cpu else 1
+        )
+    # On a CPU, learning is about a third of the work. Workers run at a lower priority, and fill
+    # whatever time the learner leaves.
+    threads = (cores + 2) // 3 if on_cpu else 1
+    return Staffing(device, config.workers or cores - threads + 1, False, threads)
+
+
+def configure_torch(staffing: Staffing) -> None:
+    torch.set_num_threads(staffing.torch_threads)
+    torch.backends.cudnn.benchmark = True  # every batch has the same shape
+
+
+@contextmanager
+def local_workers(
+    config: Config, staffing: Staffing, seed: int, say: Callable[[str], None]
+) -> Iterator[tuple[WorkerPool, SharedEvaluator | None]]:
+    """A pool that is yet to be started, and the evaluator that its workers share, if they do."""
+    job = Job(config.size, config.rule, config.selfplay, seed)
+    with ExitStack() as stack:
+        if staffing.shares_evaluator:
+            shared = device_evaluator(job, config.network, staffing.device, say)
+            stack.callback(shared.close)
+            pool = WorkerPool(lambda job: ThreadWorker(job, shared), staffing.workers, job, say)
+            yield stack.enter_context(closing(pool)), shared
+        else:
+            pool = WorkerPool(ProcessWorker, staffing.workers, job, say)
+            yield stack.enter_context(closing(pool)), None

@@ -1,0 +1,155 @@
+"""All that a run must remember, and how it is saved and taken up again.
+
+An iteration writes its replay file, then its metrics, then the checkpoint, each whole or not at
+all. The checkpoint decides: on resuming, whatever is newer than it is dropped.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel, ValidationError
+
+from gomoku_zero.errors import ModelError
+from gomoku_zero.evaluation.model import ModelInfo
+from gomoku_zero.files import write_whole
+from models.export import to_onnx
+from models.network import Network
+from models.weight_files import (
+    Checkpoint,
+    load_checkpoint,
+    pack_network,
+    save_checkpoint,
+)
+from selfplay.worker import Harvest, Weights
+from training.config import Config, as_toml
+from training.invocation import refuse_conflicts
+from training.learner import Learner
+from training.rating import Standing
+from training.replay import Replay
+from training.run_directory import Metrics, RunDirectory
+
+
+class Progress(BaseModel):
+    """Running totals, and what else outlasts an invocation."""
+
+    iteration: int = 0
+    seconds: float = 0.0
+    games: int = 0
+    positions: int = 0
+    evaluations: int = 0
+    selfplay_seconds: float = 0.0
+    inference_seconds: float = 0.0
+    owed_samples: float = 0.0  # what the learner has yet to draw, to hold its sample reuse
+    has_knowledge: bool = False  # started from another run's weights, so needs no pattern start
+    standing: Standing = Standing()
+
+
+class RunState:
+    def __init__(
+        self, config: Config, run: RunDirectory, device: torch.device, say: Callable[[str], None]
+    ) -> None:
+        """Resume the run in `run` if there is one, else start it."""
+        self.config, self.run = config, run
+        torch.manual_seed(config.seed)
+        self.learner = Learner(Network(config.network), config.learner, device, say)
+        self.progress = Progress()
+        self.history: list[Metrics] = []
+        if run.checkpoint.exists():
+            self._resume(load_checkpoint(run.checkpoint))
+        # Different on every resume, or the same games would be played again.
+        self.seed = config.seed * 1_000_003 + self.progress.iteration
+        self.replay = Replay(config.replay, config.size, self.seed)
+        self.replay.load(run.replay, self.progress.positions, say)
+        self._tensors = self.learner.settle()[0]
+
+    @property
+    def on_patterns(self) -> bool:
+        """Whether the pattern evaluator still plays the games, in place of the network."""
+        too_few = self.progress.positions < self.config.selfplay.pattern_positions
+        return too_few and not self.progress.has_knowledge
+
+    def start_from(self, source: Checkpoint) -> None:
+        self.learner.restore(source.tensors, 0)
+        self.progress.has_knowledge = True
+        self._tensors = source.tensors
+
+    def take(self, harvest: Harvest) -> None:
+        progress = self.progress
+        self.replay.add(harvest.samples)
+        progress.games += harvest.games
+        progress.positions += len(harvest.samples)
+        progress.owed_samples += self.config.learner.sample_reuse * len(harvest.samples)
+        progress.evaluations += harvest.evaluations
+        progress.selfplay_seconds += harvest.cpu_seconds
+        progress.inference_seconds += harvest.inference_seconds
+
+    def settle(self) -> Metrics:
+        """Fix the weights that `weights` and `save` use, and return the losses that led there."""
+        self._tensors, losses = self.learner.settle()
+        if losses is None:  # nothing was learned, so the last ones stand
+            last = self.history[-1] if self.history else {}
+            return {key: last.get(key) for key in ("policy_loss", "value_loss")}
+        return {"policy_loss": round(losses.policy, 5), "value_loss": round(losses.value, 5)}
+
+    def weights(self) -> Weights:
+        checkpoint = self._checkpoint()
+        network = checkpoint.playing_network()
+        return Weights(
+            checkpoint.info.step, to_onnx(network, checkpoint.info), pack_network(network)
+        )
+
+    def save(self, metrics: Metrics) -> None:
+        """End an iteration."""
+        progress = self.progress
+        progress.iteration += 1
+        totals = progress.model_dump(exclude={"owed_samples", "has_knowledge", "standing"})
+        totals = {key: round(value, 2) for key, value in totals.items()}
+        self.history.append(
+            {"step": self.learner.steps, **totals, "replay": len(self.replay), **metrics}
+        )
+        self.replay.save(self.run.replay)
+        self.run.write_metrics(self.history)
+        save_checkpoint(self.run.checkpoint, self._checkpoint())
+        self.replay.prune(self.run.replay)
+
+    def begin(self) -> None:
+        """Write the settings in force and a checkpoint, after which the run can be resumed."""
+        write_whole(self.run.config, as_toml(self.config))
+        save_checkpoint(self.run.checkpoint, self._checkpoint())
+
+    def _checkpoint(self) -> Checkpoint:
+        config, progress = self.config, self.progress
+        info = ModelInfo(
+            config.rule,
+            config.size,
+            parameters=sum(each.numel() for each in self.learner.network.parameters()),
+            seconds=round(progress.seconds, 1),
+            step=self.learner.steps,
+            games=progress.games,
+            positions=progress.positions,
+        )
+        return Checkpoint(info, config.network, self._tensors, progress.model_dump(mode="json"))
+
+    def _resume(self, checkpoint: Checkpoint) -> None:
+        info = checkpoint.info
+        trained = {"rule": info.rule, "size": info.size, "network": checkpoint.shape.model_dump()}
+        refuse_conflicts(self.config, trained, self.run)
+        try:
+            self.progress = Progress.model_validate(checkpoint.progress)
+        except ValidationError:
+            raise ModelError(f"{self.run.checkpoint} is damaged; use --init on a new run") from None
+        self.learner.restore(checkpoint.tensors, info.step)
+        rows = self.run.read_metrics()
+        self.history = [row for row in rows if row["iteration"] <= self.progress.iteration]
+
+
+def load_starting_point(path: Path, config: Config) -> Checkpoint:
+    """The checkpoint that `--init` names."""
+    checkpoint = load_checkpoint(path)
+    if checkpoint.info.rule is not config.rule:
+        raise ModelError(
+            f"{path} was trained for {checkpoint.info.rule}, not {config.rule}; "
+            f"add --rule {checkpoint.info.rule}, or leave out --init"
+        )
+    return checkpoint
