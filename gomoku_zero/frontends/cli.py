@@ -4,10 +4,12 @@ from gomoku_zero import __version__
 from gomoku_zero.frontends.command import new_app, run
 from gomoku_zero.frontends.commands.match import match
 from gomoku_zero.frontends.commands.play import play
+from gomoku_zero.frontends.commands.serve import serve
 
 app = new_app()
 app.command()(play)
 app.command()(match)
+app.command()(serve)
 
 
 @app.callback()

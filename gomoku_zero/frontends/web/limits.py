@@ -1,0 +1,24 @@
+"""What one client, or all together, may ask of the server. docs/web.md states the same."""
+
+import os
+
+BODY_BYTES = 1 << 20  # of a request, an uploaded record or a WebSocket message
+BODY_SECONDS = 10.0  # to send a body, or the first message on a WebSocket
+THINKING_MS = 10_000
+REVIEW_MS = 30_000  # for all the moves of a game
+GAMES_PER_FILE = 100
+
+SEARCHES = min(max(os.cpu_count() or 1, 2), 8)  # at once
+QUEUE = 32  # searches waiting for their turn
+QUEUE_SECONDS = 15.0
+IDLE_PLAYERS = SEARCHES + 2
+
+CONNECTIONS = 256
+WEBSOCKETS = 128  # fewer than CONNECTIONS, so that the page always loads
+ROOMS = 100
+ROOM_VISITORS = 10
+ROOM_IDLE_SECONDS = 3600.0
+
+
+class BusyError(Exception):
+    """A limit that all clients share is reached. The answer is 503."""

@@ -1,0 +1,149 @@
+"""Games between two people on different machines. A secret key holds each seat."""
+
+import asyncio
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+
+from gomoku_zero.errors import IllegalMoveError
+from gomoku_zero.frontends.web import limits
+from gomoku_zero.frontends.web.limits import BusyError
+from gomoku_zero.frontends.web.schemas import BoardView, RoomAction, RoomRequest
+from gomoku_zero.game.game import Game
+from gomoku_zero.game.rules import Colour
+
+
+@dataclass(eq=False)
+class Visitor:
+    """One connection to a room."""
+
+    key: str
+    news: asyncio.Event = field(default_factory=asyncio.Event)  # the room has changed
+
+
+class Room:
+    def __init__(self, request: RoomRequest) -> None:
+        self._game = Game(request.size, request.rule)
+        self._seats = {request.key: request.colour}
+        self._visitors: list[Visitor] = []
+        self._resigned: Colour | None = None
+        self._offer: tuple[str, Colour] | None = None  # waits for the other side to agree
+        self._last_change = monotonic()
+
+    @property
+    def seconds_left(self) -> float:
+        return self._last_change + limits.ROOM_IDLE_SECONDS - monotonic()
+
+    @contextmanager
+    def visit(self, key: str) -> Iterator[Visitor]:
+        """Return to one's seat, or take the free one, or else look on."""
+        if key not in self._seats and len(self._seats) == 1:
+            self._seats[key] = next(iter(self._seats.values())).opponent
+        # Counted apart, so that onlookers can never keep a player out.
+        alike = sum(self._seats.get(other.key) is self._seats.get(key) for other in self._visitors)
+        if alike >= limits.ROOM_VISITORS:
+            raise BusyError("this room is full; try again later")
+        visitor = Visitor(key)
+        self._visitors.append(visitor)
+        self._announce()
+        try:
+            yield visitor
+        finally:
+            self._visitors.remove(visitor)
+            self._announce()
+
+    def act(self, visitor: Visitor, request: RoomAction) -> None:
+        seat = self._seats.get(visitor.key)
+        if seat is None:
+            raise IllegalMoveError("both seats are taken, so you can only watch")
+        if request.action == "move":
+            self._move(seat, request.point)
+        elif request.action == "resign":
+            self._require_play()
+            self._resigned, self._offer = seat, None
+        elif request.action == "decline":
+            self._offer = None
+        else:
+            self._propose(seat, request.action)
+        self._last_change = monotonic()
+        self._announce()
+
+    def as_seen_by(self, visitor: Visitor) -> dict[str, Any]:
+        return {
+            "view": BoardView.of(self._game).model_dump(),
+            "seat": self._seats.get(visitor.key),
+            "full": len(self._seats) == 2,
+            "present": [self._seats[each.key] for each in self._visitors if each.key in self._seats],
+            "resigned": self._resigned,
+            "offer": self._offer and {"action": self._offer[0], "by": self._offer[1]},
+        }
+
+    @property
+    def _over(self) -> bool:
+        return self._resigned is not None or self._game.result is not None
+
+    def _require_play(self) -> None:
+        if self._over:
+            raise IllegalMoveError("the game is over; offer a rematch")
+
+    def _move(self, seat: Colour, point: str) -> None:
+        self._require_play()
+        if seat is not self._game.to_move:
+            raise IllegalMoveError("it is not your turn")
+        self._game.play(point)
+        self._offer = None
+
+    def _propose(self, seat: Colour, action: str) -> None:
+        """An undo or a rematch happens once both sides have asked for it."""
+        if self._offer == (action, seat.opponent):
+            self._offer = None
+            if action == "undo":
+                self._take_back(seat.opponent)
+            else:
+                self._start_again()
+            return
+        if action == "undo":
+            self._require_play()
+            if not self._game.stones(seat):
+                raise IllegalMoveError("you have no move to take back")
+        elif not self._over:
+            raise IllegalMoveError("finish this game first, or resign")
+        self._offer = (action, seat)
+
+    def _take_back(self, seat: Colour) -> None:
+        self._game.undo()
+        if self._game.to_move is not seat:
+            self._game.undo()
+
+    def _start_again(self) -> None:
+        self._game = Game(self._game.size, self._game.rule)
+        self._seats = {key: colour.opponent for key, colour in self._seats.items()}
+        self._resigned = None
+
+    def _announce(self) -> None:
+        for visitor in self._visitors:
+            visitor.news.set()
+
+
+class Rooms:
+    def __init__(self) -> None:
+        self._rooms: dict[str, Room] = {}
+
+    def open(self, request: RoomRequest) -> str:
+        """Make a room and return its name, which nobody can guess."""
+        self._drop_idle()
+        if len(self._rooms) >= limits.ROOMS:
+            raise BusyError("every room is in use; try again later")
+        name = secrets.token_urlsafe(16)
+        self._rooms[name] = Room(request)
+        return name
+
+    def find(self, name: str) -> Room | None:
+        self._drop_idle()
+        return self._rooms.get(name)
+
+    def _drop_idle(self) -> None:
+        self._rooms = {name: room for name, room in self._rooms.items() if room.seconds_left > 0}

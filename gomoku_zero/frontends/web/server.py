@@ -1,0 +1,133 @@
+"""Starting and stopping the server."""
+
+import errno
+import ipaddress
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import psutil
+import uvicorn
+
+from gomoku_zero.errors import SettingError
+from gomoku_zero.frontends.web import limits
+from gomoku_zero.frontends.web.app import create_app
+from gomoku_zero.frontends.web.roster import Roster
+from gomoku_zero.frontends.web.service import Service
+from gomoku_zero.game.game import Game
+
+
+class Server(uvicorn.Server):
+    def __init__(self, service: Service, hosts: Collection[str] = ()) -> None:
+        config = uvicorn.Config(
+            create_app(service, hosts),
+            log_level="error",
+            lifespan="off",
+            limit_concurrency=limits.CONNECTIONS,
+            ws_max_size=limits.BODY_BYTES,
+            timeout_graceful_shutdown=3,
+        )
+        super().__init__(config)
+        self._pool = service.pool
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._pool.close()
+        await super().shutdown(sockets)
+
+
+def serve(
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    models: Sequence[Path] = (),
+    open_browser: bool = False,
+    *,
+    public_url: str | None = None,
+    start: Mapping[str, object] | None = None,
+) -> None:
+    """Serve until Ctrl-C.
+
+    `start` is the game that the page opens with: any of `mode` (ai, human or watch),
+    `difficulty`, `first`, `black`, `white`, `rule` and `size`.
+    """
+    origin = None if public_url is None else _origin_of(public_url)
+    with listen(host, port) as listener:
+        roster = Roster(models)
+        _warm_up(roster)
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        url = _url("127.0.0.1" if bound == "0.0.0.0" else "::1" if bound == "::" else bound, port)
+        service = Service(roster, origin or _network_url(bound, port))
+        machine = socket.gethostname()
+        hosts = [host] if address.is_loopback else [host, machine, f"{machine}.local"]
+
+        query = urlencode({key: value for key, value in (start or {}).items() if value is not None})
+        page = f"{url}/?{query}" if query else url
+        print(f"The board is at {page} and the API at {url}/docs. Ctrl-C stops.", flush=True)
+        if service.address:
+            print(f"Anyone who can reach {service.address} can use it too.", flush=True)
+        if open_browser:  # on a thread, because a browser in the terminal would block
+            threading.Thread(target=webbrowser.open, args=(page,), daemon=True).start()
+        Server(service, hosts).run([listener])
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port. With port 0 the system chooses a free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError, TypeError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise SettingError(
+                f"port {port} is in use; stop the program that has it, "
+                "or choose another with gomoku-zero serve --port"
+            ) from None
+        raise SettingError(
+            f"cannot listen on {host} port {port}: {error}; check --host and --port"
+        ) from None
+    # Connections inherit this. Without it a small answer can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _warm_up(roster: Roster) -> None:
+    """Compile now rather than in someone's game, and refuse a damaged model at the start."""
+    game = Game()
+    for model in roster.models:
+        with roster.borrow("hard", model) as player:
+            print(f"{model}: {player.describe(game)}", file=sys.stderr)
+    roster.make("classical")
+
+
+def _origin_of(url: str) -> str:
+    try:
+        parts = urlsplit(url.lower())
+    except ValueError:
+        parts = urlsplit("")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        raise SettingError(f"--public-url {url!r} must look like https://example.org, with no path")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _url(address: str, port: int) -> str:
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+
+
+def _network_url(bound: str, port: int) -> str | None:
+    """Where other machines reach a server that listens on the address `bound`."""
+    candidates = [ipaddress.ip_address(bound)]
+    if candidates[0].is_unspecified:
+        family = socket.AF_INET6 if ":" in bound else socket.AF_INET
+        candidates = [
+            ipaddress.ip_address(entry.address)
+            for entries in psutil.net_if_addrs().values()
+            for entry in entries
+            if entry.family == family
+        ]
+    usable = [str(each) for each in candidates if not (each.is_loopback or each.is_link_local)]
+    # Home networks are 192.168.*; virtual adapters, which others cannot reach, seldom are.
+    usable.sort(key=lambda each: not each.startswith("192.168."))
+    return _url(usable[0], port) if usable else None

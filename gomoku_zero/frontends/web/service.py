@@ -1,0 +1,27 @@
+"""What the routes share for as long as the server runs."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends
+from fastapi.requests import HTTPConnection
+
+from gomoku_zero.frontends.web.pool import SearchPool
+from gomoku_zero.frontends.web.rooms import Rooms
+from gomoku_zero.frontends.web.roster import Roster
+
+
+@dataclass(frozen=True)
+class Service:
+    roster: Roster
+    address: str | None = None  # where other machines reach this server, if they can
+    pool: SearchPool = field(default_factory=SearchPool)
+    rooms: Rooms = field(default_factory=Rooms)
+
+
+async def _service_of(connection: HTTPConnection) -> Service:
+    service: Service = connection.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service_of)]

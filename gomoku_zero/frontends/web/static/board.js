@@ -1,0 +1,116 @@
+// Drawing the board. It knows no rules: a view from the server says what stands where.
+
+import { $, svg } from "./dom.js";
+import { winRate } from "./language.js";
+import { click } from "./sound.js";
+import { preferences } from "./store.js";
+
+const MARGIN = 1.1;
+const COLUMNS = "abcdefghijklmnopqrstuvwxyz";
+
+/** What the board shows now. */
+export let view = null;
+
+export const other = (colour) => (colour === "black" ? "white" : "black");
+export const pointName = (x, y) => COLUMNS[x] + (view.size - y);
+export const coordinates = (point) => [COLUMNS.indexOf(point[0]), view.size - point.slice(1)];
+
+/** A group of shapes centred on a point. */
+export function at(point, classes, ...shapes) {
+  const transform = `translate(${coordinates(point)})`;
+  return svg("g", { class: classes, transform, "data-point": point }, ...shapes);
+}
+
+export function ghost(point, colour, label = "") {
+  const face = svg("circle", { class: "face", r: 0.46 });
+  return at(point, `ghost ${colour}`, face, svg("text", {}, label));
+}
+
+export function drawPosition(next = view) {
+  const previous = view;
+  view = next;
+  if (previous?.size !== view.size) drawGrid(view.size);
+  const grew = previous?.stones.length === view.stones.length - 1;
+  const last = view.stones.at(-1);
+  $("#stones").replaceChildren(
+    ...view.stones.map((each) => stone(each, each === last && each.number, grew)),
+    ...view.forbidden.map(cross),
+    ...winningLine(view.winning_line),
+  );
+  if (grew) click();
+}
+
+/** Weights by point, on any scale. */
+export function drawHeat(weights = {}) {
+  const most = Math.max(...Object.values(weights));
+  const tiles = Object.entries(weights)
+    .filter(([, weight]) => weight > most / 300)
+    .map(([point, weight]) => {
+      const opacity = 0.7 * (weight / most) ** 0.4;
+      const shape = { x: -0.47, y: -0.47, width: 0.94, height: 0.94, rx: 0.2, opacity };
+      return at(point, "tile", svg("rect", shape));
+    });
+  $("#heat").replaceChildren(...tiles);
+}
+
+/** The best moves, each with its win rate. */
+export function drawCandidates(candidates) {
+  const badge = ({ move, value }, index) =>
+    at(move, index ? "candidate" : "candidate best", svg("circle", { r: 0.39 }),
+      svg("text", {}, winRate(value)));
+  $("#marks").replaceChildren(...candidates.map(badge));
+}
+
+/** Moves to come, as numbered faint stones. */
+export function drawLine(points, first) {
+  const faint = (point, index) => ghost(point, index % 2 ? other(first) : first, index + 1);
+  $("#marks").replaceChildren(...points.map(faint));
+}
+
+/** Ring the point that should have been played. */
+export function drawBetter(point) {
+  $("#stones").append(at(point, "better", svg("circle", { r: 0.47 })));
+}
+
+function drawGrid(size) {
+  const end = size - 1;
+  const side = end + 2 * MARGIN;
+  const indices = [...Array(size).keys()];
+  const label = (x, y, text) => svg("text", { x, y }, text);
+  $("#board").setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${side} ${side}`);
+  $("#grid").replaceChildren(
+    svg("path", { d: indices.map((i) => `M0 ${i}H${end}M${i} 0V${end}`).join("") }),
+    svg("path", { class: "edge", d: `M0 0H${end}V${end}H0Z` }),
+    ...starPoints(size).map(([cx, cy]) => svg("circle", { cx, cy, r: 0.095 })),
+    ...indices.map((i) => label(i, end + 0.73, COLUMNS[i])),
+    ...indices.map((i) => label(-0.75, i, size - i)),
+  );
+}
+
+function starPoints(size) {
+  const near = size < 13 ? 2 : 3;
+  const lines = size < 9 ? [] : [near, size - 1 - near];
+  const centre = size % 2 ? [[(size - 1) / 2, (size - 1) / 2]] : [];
+  return [...lines.flatMap((x) => lines.map((y) => [x, y])), ...centre];
+}
+
+function stone({ point, colour, number }, isLast, grew) {
+  const shapes = [
+    svg("circle", { class: "shadow", cx: 0.04, cy: 0.07, r: 0.53 }),
+    svg("circle", { class: "face", r: 0.46 }),
+  ];
+  if (preferences.numbers && number) shapes.push(svg("text", {}, number));
+  if (isLast) {
+    const mark = preferences.numbers ? { class: "last ring", r: 0.44 } : { class: "last", r: 0.13 };
+    shapes.push(svg("circle", mark));
+  }
+  return at(point, `stone ${colour}${isLast && grew ? " fresh" : ""}`, ...shapes);
+}
+
+const cross = (point) => at(point, "forbidden", svg("path", { d: "M-.2-.2l.4.4m0-.4l-.4.4" }));
+
+function winningLine(points) {
+  if (!points.length) return [];
+  const d = `M${coordinates(points[0])}L${coordinates(points.at(-1))}`;
+  return [svg("path", { class: "winning", d })];
+}

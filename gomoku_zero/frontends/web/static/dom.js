@@ -1,0 +1,29 @@
+// Making elements. Text always goes in as text, never as markup.
+
+export const $ = (selector) => document.querySelector(selector);
+export const $$ = (selector) => [...document.querySelectorAll(selector)];
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** Give a select its choices, each a [value, label]. */
+export function setChoices(select, choices) {
+  select.replaceChildren(...choices.map(([value, label]) => html("option", { value }, label)));
+}
+
+let toastTimer;
+
+export function toast(text) {
+  Object.assign($("#toast"), { textContent: text, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => ($("#toast").hidden = true), 4000);
+}

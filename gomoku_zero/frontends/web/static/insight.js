@@ -1,0 +1,109 @@
+// "See it think": a search's opinion, in its panel and on the board.
+
+import { stream } from "./api.js";
+import { drawCandidates, drawHeat, drawLine, other, view } from "./board.js";
+import { $, html } from "./dom.js";
+import { count, t, winRate } from "./language.js";
+import { prefer, preferences } from "./store.js";
+
+const TOP = 3;
+const LINE_LENGTH = 15;
+
+let opinion = null; // { analysis, about: the view that was searched, hint }
+let chosenRow = null; // the candidate whose line is on the board
+
+/** Search the position that `about` shows, with updates on the way. A hint always shows. */
+export function think(request, about, signal, { hint = false } = {}) {
+  const top = preferences.insight || hint ? TOP : 1;
+  const show = (analysis) => showOpinion({ analysis, about, hint });
+  return stream("think", { ...request, top }, show, signal);
+}
+
+export function clearInsight() {
+  chosenRow = null;
+  showOpinion(null);
+}
+
+/** Heat and candidates belong on the board only while it shows the position that was searched. */
+export function markBoard() {
+  const wanted = opinion && (preferences.insight || opinion.hint);
+  const analysis = wanted && opinion.about === view ? opinion.analysis : null;
+  const line = wanted && opinion.analysis.top[chosenRow]?.line;
+  drawHeat(preferences.insight && !line ? analysis?.[preferences.heat] : {});
+  if (line) drawLine(line.slice(0, LINE_LENGTH), opinion.about.to_move);
+  else drawCandidates(analysis?.top.slice(0, TOP) ?? []);
+}
+
+function showOpinion(next) {
+  opinion = next;
+  const { analysis, about } = opinion ?? {};
+  const black = analysis && winRate(about.to_move === "black" ? analysis.value : -analysis.value);
+  $("#rate-black").textContent = `${t("black")} ${analysis ? `${black}%` : "–"}`;
+  $("#rate-white").textContent = `${analysis ? `${100 - black}%` : "–"} ${t("white")}`;
+  $("#bar div").style.width = `${black ?? 50}%`;
+  $("#proof").textContent = analysis?.proven ? proof(analysis.value, about.to_move) : "";
+  $("#about").textContent = analysis?.about ?? "";
+  showCandidates(analysis?.top.slice(0, TOP) ?? []);
+  showFigures(analysis, about);
+  markBoard();
+}
+
+function proof(value, mover) {
+  return value === 0 ? t("provenDraw") : t("provenWin", t(value > 0 ? mover : other(mover)));
+}
+
+// The rows stay while their text changes, so that the pointer and the focus stay on them.
+const rows = [...Array(TOP).keys()].map((index) => {
+  const choose = (row) => () => {
+    chosenRow = row;
+    markBoard();
+  };
+  const cells = [html("i", {}, index + 1), html("b"), html("span"), html("span", { class: "muted" })];
+  const events = { onmouseenter: choose(index), onfocus: choose(index) };
+  const leaving = { onmouseleave: choose(null), onblur: choose(null) };
+  return Object.assign(html("button", {}, ...cells), events, leaving);
+});
+const placeholder = html("p", { class: "muted" }, t("nothingYet"));
+
+function showCandidates(candidates) {
+  placeholder.hidden = candidates.length > 0;
+  rows.forEach((row, index) => {
+    const candidate = candidates[index];
+    row.hidden = !candidate;
+    if (!candidate) return;
+    const [, move, rate, line] = row.children;
+    move.textContent = candidate.move;
+    rate.textContent = `${winRate(candidate.value)}%`;
+    line.textContent = candidate.line.slice(1).join(" ");
+  });
+}
+
+function showFigures(analysis, about) {
+  const figures = {
+    move: analysis && (about.stones.at(-1)?.number ?? 0) + 1,
+    depth: analysis?.depth,
+    nodes: analysis && count(analysis.nodes),
+    time: analysis && t("seconds", analysis.seconds.toFixed(2)),
+  };
+  const figure = ([name, value]) =>
+    html("div", {}, html("dt", {}, t(name)), html("dd", { id: name }, value ?? "–"));
+  $("#figures").replaceChildren(...Object.entries(figures).map(figure));
+}
+
+/** `onSwitch` is called when the panel is switched on or off. */
+export function setUpInsight(onSwitch) {
+  $("#candidates").append(...rows, placeholder);
+  $("#heat-kind").value = preferences.heat;
+  $("#heat-kind").onchange = ({ target }) => {
+    prefer("heat", target.value);
+    markBoard();
+  };
+  $("#show-insight").checked = preferences.insight;
+  $("#insight-body").hidden = !preferences.insight;
+  $("#show-insight").onchange = ({ target }) => {
+    prefer("insight", target.checked);
+    $("#insight-body").hidden = !target.checked;
+    markBoard();
+    onSwitch();
+  };
+}

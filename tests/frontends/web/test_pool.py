@@ -1,0 +1,28 @@
+import httpx
+import pytest
+
+from gomoku_zero.frontends.web import limits
+
+from .conftest import wait_until
+
+REQUEST = {"moves": []}
+
+
+def test_a_search_stops_when_its_client_leaves(new_client, searches):
+    with pytest.raises(httpx.ReadTimeout):
+        new_client().post("/api/move", json=REQUEST, timeout=0.5)
+    wait_until(lambda: searches and searches[0].stop.requested)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("QUEUE", 0), ("QUEUE_SECONDS", 0.05)])
+def test_a_busy_server_says_so_and_recovers(new_client, searches, monkeypatch, limit, value):
+    monkeypatch.setattr(limits, "SEARCHES", 1)
+    monkeypatch.setattr(limits, limit, value)
+    client = new_client()
+    with client.socket("think", REQUEST):
+        wait_until(lambda: searches)
+        refusal = client.post("/api/move", json=REQUEST)
+        assert (refusal.status_code, refusal.headers["Retry-After"]) == (503, "1")
+        assert client.converse("think", **REQUEST)[0]["status"] == 503
+        assert client.get("/").is_success
+    wait_until(lambda: client.post("/api/move", json={**REQUEST, "ms": 1}).is_success)

@@ -1,0 +1,94 @@
+import pytest
+
+from gomoku_zero.errors import IllegalMoveError
+from gomoku_zero.frontends.web import limits
+from gomoku_zero.frontends.web.limits import BusyError
+from gomoku_zero.frontends.web.rooms import Room
+from gomoku_zero.frontends.web.schemas import RoomAction, RoomRequest
+
+HOST, GUEST, ONLOOKER = "h" * 16, "g" * 16, "o" * 16
+
+
+@pytest.fixture
+def room():
+    room = Room(RoomRequest(key=HOST))
+    see(room, GUEST)
+    return room
+
+
+def see(room, key):
+    with room.visit(key) as visitor:
+        return room.as_seen_by(visitor)
+
+
+def act(room, key, action, point=""):
+    with room.visit(key) as visitor:
+        room.act(visitor, RoomAction(action=action, point=point))
+
+
+def stones(room):
+    return [stone["point"] for stone in see(room, HOST)["view"]["stones"]]
+
+
+def test_seats_wait_for_their_owners(room):
+    assert [see(room, key)["seat"] for key in (ONLOOKER, GUEST, HOST)] == [None, "white", "black"]
+
+
+@pytest.mark.parametrize(
+    ("key", "action", "cause"),
+    [
+        (GUEST, "move", "not your turn"),
+        (ONLOOKER, "move", "only watch"),
+        (ONLOOKER, "resign", "only watch"),
+        (HOST, "undo", "no move"),
+        (HOST, "rematch", "finish this game"),
+    ],
+)
+def test_seats_and_turns_are_enforced(room, key, action, cause):
+    with pytest.raises(IllegalMoveError, match=cause):
+        act(room, key, action, "h8")
+    assert stones(room) == []
+
+
+def test_an_undo_needs_the_other_side_and_gives_the_turn_back(room):
+    act(room, HOST, "move", "h8")
+    act(room, GUEST, "move", "i9")
+    act(room, HOST, "undo")
+    act(room, HOST, "undo")
+    assert stones(room) == ["h8", "i9"]
+    act(room, GUEST, "undo")
+    assert stones(room) == []
+
+
+def test_a_resignation_ends_play_and_a_rematch_swaps_colours(room):
+    act(room, GUEST, "resign")
+    with pytest.raises(IllegalMoveError, match="over"):
+        act(room, HOST, "move", "h8")
+    act(room, HOST, "rematch")
+    act(room, GUEST, "rematch")
+    act(room, GUEST, "move", "h8")
+    assert see(room, GUEST)["seat"] == "black"
+
+
+def test_onlookers_cannot_crowd_out_a_player(room, monkeypatch):
+    monkeypatch.setattr(limits, "ROOM_VISITORS", 1)
+    with room.visit(ONLOOKER):
+        with pytest.raises(BusyError):
+            see(room, "another onlooker")
+        assert see(room, HOST)["seat"] == "black"
+
+
+def test_rooms_are_limited_and_expire(new_client, monkeypatch):
+    monkeypatch.setattr(limits, "ROOMS", 1)
+    client = new_client()
+    name = client.post("/api/rooms", json={"key": HOST}).json()["room"]
+    assert client.post("/api/rooms", json={"key": HOST}).status_code == 503
+    with client.socket(f"rooms/{name}", {"key": HOST}) as socket:
+        assert socket.hear()["seat"] == "black"
+        socket.say(action="dance")
+        assert socket.hear()["type"] == "refused"
+        monkeypatch.setattr(limits, "ROOM_IDLE_SECONDS", 0.1)
+        socket.say(action="move", point="h8")
+        assert [socket.hear()["type"], socket.hear()["status"]] == ["update", 404]
+    assert client.converse(f"rooms/{name}", key=HOST)[0]["status"] == 404
+    assert client.post("/api/rooms", json={"key": HOST}).is_success

@@ -1,0 +1,119 @@
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, settings
+from schemathesis.checks import not_a_server_error
+
+from gomoku_zero.frontends.web.schemas import PLAYERS
+from gomoku_zero.game.game import Game
+
+BLACK_HAS_FOUR = ["a1", "h8", "a2", "h9", "a3", "j9", "a4"]
+ROWS = [".....", "XXXX.", ".....", "OOOO.", "....."]
+
+
+def test_a_move_comes_with_its_analysis(client):
+    answer = client.post("/api/move", json={"moves": BLACK_HAS_FOUR, "ms": 50}).json()
+    assert answer["move"] == answer["line"][0] == answer["top"][0]["move"] == "a5"
+    assert answer.keys() >= {"value", "score", "nodes", "depth", "seconds"}
+
+
+@pytest.mark.parametrize("player", [name for name in PLAYERS if name not in ("net", "policy")])
+def test_every_player_that_needs_no_model_answers(client, player):
+    request = {"moves": ["e5"], "player": player, "ms": 20, "size": 9, "rule": "renju"}
+    game = Game.from_moves(["e5", client.post("/api/move", json=request).json()["move"]], 9)
+    assert len(game.moves) == 2
+
+
+@pytest.mark.parametrize("rows", [ROWS, [[".XO".index(point) for point in row] for row in ROWS]])
+@pytest.mark.parametrize(("to_move", "five"), [("black", "e4"), ("white", "e2"), (None, "e4")])
+def test_a_board_and_the_side_to_move(client, rows, to_move, five):
+    request = {"board": rows, "to_move": to_move, "ms": 20}
+    assert client.post("/api/move", json=request).json()["move"] == five
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({}, "moves"),
+        ([], "JSON object"),
+        ({"moves": ["h8", "h8"]}, "h8 is taken"),
+        ({"moves": ["z99"]}, "off the board"),
+        ({"moves": [*BLACK_HAS_FOUR, "o1", "a5"]}, "game is over"),
+        ({"moves": [], "size": 23}, "size"),
+        ({"moves": [], "rule": "go"}, "renju"),
+        ({"moves": [], "ms": 10_001}, "10000"),
+        ({"moves": [], "to_move": "white"}, "board"),
+        ({"moves": [], "player": "net:model=model.onnx"}, "just a name"),
+        ({"moves": [], "player": "pbrain"}, "unknown player"),
+        ({"moves": [], "model": "model.onnx"}, "unknown model"),
+        ({"moves": [], "cmd": "engine"}, "cmd"),
+        ({"board": ROWS, "size": 15}, "15 rows"),
+        ({"board": ["?...."] * 5}, "'?'"),
+    ],
+)
+def test_a_bad_request_is_told_its_cause(client, body, cause):
+    response = client.post("/api/move", json=body)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "body", [b"{", b"\xff", b'{"moves":[],"ms":NaN}', b'{"\\ud800":1}', b"[" * 100_000], ids=len
+)
+def test_a_body_that_is_not_proper_json_is_refused(client, body):
+    response = client.post("/api/move", content=body, headers={"Content-Type": "application/json"})
+    assert response.is_client_error and isinstance(response.json()["detail"], str)
+
+
+def test_a_position_shows_forbidden_points_and_the_winning_line(client):
+    double_three = {"moves": ["h8", "a1", "i8", "a3", "j9", "a5", "j10", "a7"], "rule": "renju"}
+    assert client.post("/api/position", json=double_three).json()["forbidden"] == ["j8"]
+    view = client.post("/api/position", json={"moves": [*BLACK_HAS_FOUR, "o1", "a5"]}).json()
+    assert view["result"] == "black"
+    assert sorted(view["winning_line"]) == ["a1", "a2", "a3", "a4", "a5"]
+    assert view["stones"][-1] == {"point": "a5", "colour": "black", "number": 9}
+
+
+def test_pruning_saves_nodes(client):
+    counts = client.post("/api/pruning", json={"moves": ["h8", "i9", "g9", "i7"]}).json()
+    assert counts["depth"] >= 3
+    assert 0 < counts["pruned"] < counts["unpruned"]
+
+
+@pytest.mark.parametrize("kind", ["sgf", "psq"])
+def test_a_saved_record_opens_again(client, kind):
+    record = {"position": {"moves": ["c3", "d4"], "size": 9}, "black": "柯", "white": "hard"}
+    saved = client.post("/api/records/write", params={"format": kind}, json=record).content
+    [opened] = client.post("/api/records/read", content=saved).json()
+    assert (opened["position"]["moves"], opened["position"]["size"]) == (["c3", "d4"], 9)
+    assert (opened["black"], opened["white"]) == ("柯", "hard")
+
+
+def test_set_up_stones_reach_the_page(client):
+    [opened] = client.post("/api/records/read", content="(;SZ[5]AB[aa]AW[ee];W[cc])").json()
+    stones = client.post("/api/position", json=opened["position"]).json()["stones"]
+    assert [tuple(stone.values()) for stone in stones] == [
+        ("a5", "black", None),
+        ("e1", "white", None),
+        ("c3", "white", 1),
+    ]
+
+
+def test_a_path_sent_as_a_record_is_not_opened(client, tmp_path):
+    (tmp_path / "game.txt").write_text("h8 i9")
+    assert client.post("/api/records/read", content=str(tmp_path / "game.txt")).status_code == 422
+
+
+@pytest.fixture
+def api(client):
+    return schemathesis.openapi.from_url(f"{client.url}/openapi.json")
+
+
+schema = schemathesis.pytest.from_fixture("api")
+
+
+@schema.parametrize()
+@settings(max_examples=10, suppress_health_check=list(HealthCheck))
+def test_schemathesis_finds_no_server_error(case):
+    if isinstance(case.body, dict) and case.path == "/api/move":
+        case.body["ms"] = 1
+    case.call_and_validate(checks=[not_a_server_error])
