@@ -46,7 +46,9 @@ def play(port: int, seed: int, deadline: float) -> Counter[str]:
             if game is None or game.result is not None:
                 game = Game.from_moves(rng.sample(centre, 4))
             body = {"moves": [point_name(move, game.size) for move in game.moves], "ms": MS}
-            server.request("POST", "/api/move", json.dumps(body), {"Content-Type": "application/json"})
+            server.request(
+                "POST", "/api/move", json.dumps(body), {"Content-Type": "application/json"}
+            )
             response = server.getresponse()
             answers[judge(game, response.status, response.read())] += 1
             if response.status != 200:
@@ -87,12 +89,13 @@ def measure(port: int, server: psutil.Process) -> bool:
         answers = sum((client.result() for client in clients), Counter[str]())
     warm = memory[WARM_UP_SECONDS]
     print(f"answers: {dict(answers)}")
-    print(f"page, {len(PAGE)} requests: median {statistics.median(loads):.0f} ms, worst {max(loads):.0f} ms")
+    median, worst = statistics.median(loads), max(loads)
+    print(f"page, {len(PAGE)} requests: median {median:.0f} ms, worst {worst:.0f} ms")
     print("MiB, every fifth sample:", *(f"{mib:.0f}" for mib in memory[::5]))
     return (
         answers["legal"] >= LEGAL_SHARE * answers.total()
         and answers.keys() <= {"legal", "503"}
-        and max(loads) <= PAGE_MS
+        and worst <= PAGE_MS
         and max(memory) <= GROWTH * warm
     )
 

@@ -76,7 +76,9 @@ class Room:
             "view": BoardView.of(self._game).model_dump(),
             "seat": self._seats.get(visitor.key),
             "full": len(self._seats) == 2,
-            "present": [self._seats[each.key] for each in self._visitors if each.key in self._seats],
+            "present": [
+                self._seats[each.key] for each in self._visitors if each.key in self._seats
+            ],
             "resigned": self._resigned,
             "offer": self._offer and {"action": self._offer[0], "by": self._offer[1]},
         }

@@ -74,7 +74,9 @@ async def pruning(body: schemas.Position, http: Request, service: TheService) ->
 async def opening(body: schemas.Setting, http: Request, service: TheService) -> schemas.Position:
     """A few random stones that leave the game about even."""
     seed = secrets.randbits(32)
-    games = await _in_pool(service, http, lambda _: balanced_openings(1, body.size, body.rule, seed))
+    games = await _in_pool(
+        service, http, lambda _: balanced_openings(1, body.size, body.rule, seed)
+    )
     return schemas.Position.of(games[0])
 
 

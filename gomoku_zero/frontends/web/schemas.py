@@ -52,8 +52,8 @@ class Problem(BaseModel):
 
 
 class Setting(Body):
-    rule: Rule = Field(Rule.FREESTYLE, description="How a game is won.")
-    size: Size = Field(DEFAULT_SIZE, description="The side of the board.")
+    rule: Rule = Field(default=Rule.FREESTYLE, description="How a game is won.")
+    size: Size = Field(default=DEFAULT_SIZE, description="The side of the board.")
 
 
 class Position(Setting):
@@ -62,16 +62,17 @@ class Position(Setting):
     model_config = ConfigDict(json_schema_extra={"examples": [{"moves": ["h8", "i9"]}]})
 
     moves: list[PointName] | None = Field(
-        None, max_length=MAX_SIZE**2, description="Points such as h8, in playing order."
+        default=None, max_length=MAX_SIZE**2, description="Points such as h8, in playing order."
     )
     board: list[TextRow | NumberRow] | None = Field(
-        None,
+        default=None,
         min_length=MIN_SIZE,
         max_length=MAX_SIZE,
         description="Rows from the top: text of . X O, or lists of 0 1 2, for empty, Black, White.",
     )
     to_move: Colour | None = Field(
-        None, description="Who moves first on `board`. By default White, if Black has more stones."
+        default=None,
+        description="Who moves first on `board`. By default White, if Black has more stones.",
     )
 
     @classmethod
@@ -117,14 +118,20 @@ class MoveRequest(Position):
     )
 
     player: Name = Field(
-        "hard", description="A name, with no options.", json_schema_extra={"enum": [*PLAYERS]}
+        default="hard",
+        description="A name, with no options.",
+        json_schema_extra={"enum": [*PLAYERS]},
     )
     ms: float | None = Field(
-        None, ge=0, le=limits.THINKING_MS, description="Thinking time; by default the player's own."
+        default=None,
+        ge=0,
+        le=limits.THINKING_MS,
+        description="Thinking time; by default the player's own.",
     )
-    top: int = Field(1, ge=1, le=10, description="How many moves to value, at least.")
+    top: int = Field(default=1, ge=1, le=10, description="How many moves to value, at least.")
     model: Name | None = Field(
-        None, description="One of the names in /api/info, never a path. By default the first."
+        default=None,
+        description="One of the names in /api/info, never a path. By default the first.",
     )
 
 
@@ -193,7 +200,9 @@ class Record(Body):
     position: Position
     black: Name = ""
     white: Name = ""
-    result: Result | None = Field(None, description="As recorded, which may be a resignation.")
+    result: Result | None = Field(
+        default=None, description="As recorded, which may be a resignation."
+    )
 
 
 class Pruning(BaseModel):
@@ -214,7 +223,7 @@ class RoomRequest(Setting):
         json_schema_extra={"examples": [{"colour": "black", "key": "a-long-random-secret"}]}
     )
 
-    colour: Colour = Field(Colour.BLACK, description="The seat of whoever opens the room.")
+    colour: Colour = Field(default=Colour.BLACK, description="The seat of whoever opens the room.")
     key: str = Field(min_length=16, max_length=64, description="The secret that holds that seat.")
 
 

@@ -44,7 +44,9 @@ class Client(httpx.Client):
 
     @contextmanager
     def socket(self, path, first=None, **options):
-        with connect(f"{self.url.replace('http', 'ws')}/ws/{path}", proxy=None, **options) as socket:
+        with connect(
+            f"{self.url.replace('http', 'ws')}/ws/{path}", proxy=None, **options
+        ) as socket:
             socket.say = lambda **message: socket.send(json.dumps(message))
             socket.hear = lambda: json.loads(socket.recv(timeout=120))
             if first is not None:

@@ -22,7 +22,10 @@ def test_only_this_site_may_call(client, headers, status):
 
 
 def test_another_site_may_not_open_a_socket(client):
-    with pytest.raises(InvalidStatus, match="403"), client.socket("think", origin="http://x.example"):
+    with (
+        pytest.raises(InvalidStatus, match="403"),
+        client.socket("think", origin="http://x.example"),
+    ):
         pass
 
 

@@ -224,7 +224,9 @@ def test_both_languages_have_every_text():
         entries = re.findall(r"^  (\w+): (.*)", source, re.MULTILINE)
         return {key: sorted(re.findall(r"\{\d\}", text)) for key, text in entries}
 
-    sources = "".join(path.read_text("utf-8") for path in [*STATIC.rglob("*.js"), STATIC / "index.html"])
+    sources = "".join(
+        path.read_text("utf-8") for path in [*STATIC.rglob("*.js"), STATIC / "index.html"]
+    )
     used = re.findall(r'(?:\bt\(|data-text=|data-label=|data-hint=)"(\w+)"', sources)
     assert keys("en") == keys("zh")
     assert set(used) <= keys("en").keys()
