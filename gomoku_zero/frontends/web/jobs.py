@@ -24,8 +24,7 @@ _PRUNING_SECONDS = 2.0
 
 
 def choose_move(roster: Roster, request: MoveRequest, game: Game, stop: Stop) -> MoveAnswer:
-    with roster.borrow(request.player, request.model) as player:
-        player.prepare(game)
+    with roster.borrow(request.player, request.model, game) as player:
         analysis = player.analyse(game, ms=request.ms, top=request.top, stop=stop)
     return MoveAnswer(**analysis.as_json(game.size))
 
@@ -47,8 +46,7 @@ def think(roster: Roster, request: MoveRequest, game: Game, report: Report, stop
             next_report = perf_counter() + _PROGRESS_SECONDS
             report(describe(analysis))
 
-    with roster.borrow(request.player, request.model) as player:
-        player.prepare(game)
+    with roster.borrow(request.player, request.model, game) as player:
         about = roster.without_paths(player.describe(game))
         choice = player.analyse(
             game, ms=request.ms, top=request.top, stop=stop, on_progress=on_progress
@@ -60,8 +58,7 @@ def review(roster: Roster, request: MoveRequest, game: Game, report: Report, sto
     """Report a verdict on each move in turn."""
     wanted = _REVIEW_MS_PER_MOVE if request.ms is None else request.ms
     ms = min(wanted, limits.REVIEW_MS / (len(game.moves) + 1))
-    with roster.borrow(request.player, request.model) as player:
-        player.prepare(game)
+    with roster.borrow(request.player, request.model, game) as player:
         for verdict in review_game(game, player, ms=ms, stop=stop):
             report(verdict.as_json(game.size))
 
@@ -74,7 +71,7 @@ def compare_pruning(roster: Roster, game: Game, stop: Stop) -> Pruning:
     with stop.after(_PRUNING_SECONDS):
         for depth in range(1, _PRUNING_DEPTH + 1):
             pruned, unpruned = (
-                roster.make(f"alphabeta:depth={depth},prune={switch}").analyse(game, stop=stop)
+                roster.make(f"alphabeta:depth={depth},prune={switch}", game).analyse(game, stop=stop)
                 for switch in ("on", "off")
             )
             if stop.requested or min(pruned.depth, unpruned.depth) < depth:

@@ -72,7 +72,7 @@ class Position(Setting):
     )
     to_move: Colour | None = Field(
         default=None,
-        description="Who moves first on `board`. By default White, if Black has more stones.",
+        description="Who moves first on the board. By default White, if Black has more stones.",
     )
 
     @classmethod
@@ -214,7 +214,7 @@ class Pruning(BaseModel):
 class Info(BaseModel):
     version: str
     players: list[str]
-    models: list[str]
+    models: dict[str, Rule | None] = Field(description="The rule that each plays; null for any.")
     address: str | None = Field(description="Where other machines reach this server, if they can.")
 
 

@@ -8,6 +8,7 @@ import threading
 import webbrowser
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 import psutil
@@ -19,6 +20,7 @@ from gomoku_zero.frontends.web.app import create_app
 from gomoku_zero.frontends.web.roster import Roster
 from gomoku_zero.frontends.web.service import Service
 from gomoku_zero.game.game import Game
+from gomoku_zero.game.rules import DEFAULT_SIZE, Rule
 
 
 class Server(uvicorn.Server):
@@ -56,7 +58,7 @@ def serve(
     origin = None if public_url is None else _origin_of(public_url)
     with listen(host, port) as listener:
         roster = Roster(models)
-        _warm_up(roster)
+        _warm_up(roster, start or {})
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
         url = _url("127.0.0.1" if bound == "0.0.0.0" else "::1" if bound == "::" else bound, port)
@@ -64,8 +66,7 @@ def serve(
         machine = socket.gethostname()
         hosts = [host] if address.is_loopback else [host, machine, f"{machine}.local"]
 
-        query = urlencode({key: value for key, value in (start or {}).items() if value is not None})
-        page = f"{url}/?{query}" if query else url
+        page = f"{url}/?{urlencode(start)}" if start else url
         print(f"The board is at {page} and the API at {url}/docs. Ctrl-C stops.", flush=True)
         if service.address:
             print(f"Anyone who can reach {service.address} can use it too.", flush=True)
@@ -93,13 +94,13 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _warm_up(roster: Roster) -> None:
-    """Compile now rather than in someone's game, and refuse a damaged model at the start."""
-    game = Game()
-    for model in roster.models:
-        with roster.borrow("hard", model) as player:
-            print(f"{model}: {player.describe(game)}", file=sys.stderr)
-    roster.make("classical")
+def _warm_up(roster: Roster, start: Mapping[str, Any]) -> None:
+    """Compile and prepare now, rather than in someone's game, and say what will play."""
+    model, rule = next(iter(roster.models.items()))
+    game = Game(start.get("size", DEFAULT_SIZE), start.get("rule") or rule or Rule.FREESTYLE)
+    roster.make("classical", game)
+    with roster.borrow("hard", model, game) as player:
+        print(player.describe(game), file=sys.stderr)
 
 
 def _origin_of(url: str) -> str:

@@ -84,6 +84,7 @@ async def _obey(socket: WebSocket, room: Room, visitor: Visitor) -> None:
             room.act(visitor, await _message(socket, RoomAction))
         except GomokuError as error:
             await socket.send_json({"type": "refused", "detail": str(error)})
+            visitor.news.set()  # the page locked its board when it sent the move
 
 
 @asynccontextmanager

@@ -6,12 +6,15 @@ import time
 from contextlib import ExitStack, contextmanager
 
 import httpx
+import onnx
 import pytest
 from websockets.sync.client import connect
 
+from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.frontends.web import roster
 from gomoku_zero.frontends.web.server import Server, listen
 from gomoku_zero.frontends.web.service import Service
+from gomoku_zero.game.game import Game
 from gomoku_zero.players.player import Analysis, Player
 
 
@@ -62,7 +65,7 @@ class Client(httpx.Client):
 def url():
     players = roster.Roster([])
     for name in ("hard", "classical"):  # so that no test waits for the compiler
-        players.make(name)
+        players.make(name, Game())
     with running(Service(players)) as address:
         yield address
 
@@ -83,6 +86,23 @@ def new_client():
             return stack.enter_context(Client(url))
 
         yield start
+
+
+@pytest.fixture
+def renju_run(tmp_path):
+    """A run directory called `mine`, whose model has no weights."""
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 17]>
+        blank (float[N, 4, H, W] planes) => (float[N, P] policy, float[N] value) {
+            mean = ReduceMean <axes = [1]> (planes)
+            policy = Flatten (mean)
+            value = ReduceMean <axes = [1], keepdims = 0> (policy)
+        }""")
+    info = ModelInfo("renju", 15, parameters=0, games=1200, precision="int8")
+    onnx.helper.set_model_props(model, info.as_metadata())
+    (tmp_path / "mine").mkdir()
+    onnx.save(model, tmp_path / "mine" / "model.onnx")
+    return tmp_path / "mine"
 
 
 @pytest.fixture

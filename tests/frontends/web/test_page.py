@@ -95,6 +95,7 @@ def test_a_game_against_the_ai_with_a_reload_and_to_its_end(visit):
     start(page, "#new-play", opponent="medium", colour="white", size=19)
     play(page, "a1", size=19)
     page.reload()  # while the AI thinks
+    page.wait_for_selector("#board.open")
     expect_stones(page, 3)
     assert stones(page)[1] == "a1"
     page.click("#undo")
@@ -188,7 +189,7 @@ def test_two_browsers_play_through_a_reconnection(visit):
     for number, point in enumerate(BLACK_WINS):
         if number == 4:
             guest.evaluate("lastSocket.close()")
-            expect(host.locator("#seat-white")).to_contain_text("away")
+            expect(host.locator("#seat-white")).to_contain_text("Offline")
         if number == 6:
             host.reload()
         play(guest if number % 2 else host, point)
@@ -206,10 +207,22 @@ def test_a_chinese_phone(visit):
         page.touchscreen.tap(*place_of(page, "h8"))
         expect_stones(page, expected)
     expect(page.locator("#status")).to_have_text("轮到白方")
+    expect(page.locator("#confirm")).to_be_checked()
+    expect(page.locator("#confirm")).to_be_visible()
     for mode in ("watch", "review", "friend", "play"):
         page.tap(f"nav [href='#{mode}']")
         expect(page.locator("nav [aria-current=page]")).to_have_attribute("href", f"#{mode}")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_model_of_the_server_plays_its_own_rule(new_client, renju_run, visit):
+    page = visit(new_client([renju_run]).url, locale="zh-CN")
+    page.click("#new-play")
+    expect(page.locator("[name=model]")).to_have_value("built-in")
+    page.keyboard.press("Escape")
+    start(page, "#new-play", opponent="easy", colour="white", rule="renju", model="mine")
+    expect(page.locator("#about")).to_contain_text("mine")
+    expect(page.locator("#about")).to_contain_text("训练了 1,200 局")
 
 
 def test_the_api_page_runs_its_example(visit):

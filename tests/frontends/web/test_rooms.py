@@ -86,7 +86,7 @@ def test_rooms_are_limited_and_expire(new_client, monkeypatch):
     with client.socket(f"rooms/{name}", {"key": HOST}) as socket:
         assert socket.hear()["seat"] == "black"
         socket.say(action="dance")
-        assert socket.hear()["type"] == "refused"
+        assert [socket.hear()["type"], socket.hear()["type"]] == ["refused", "update"]
         monkeypatch.setattr(limits, "ROOM_IDLE_SECONDS", 0.1)
         socket.say(action="move", point="h8")
         assert [socket.hear()["type"], socket.hear()["status"]] == ["update", 404]

@@ -1,6 +1,8 @@
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 
 from gomoku_zero.frontends.web.schemas import PLAYERS
@@ -103,17 +105,14 @@ def test_a_path_sent_as_a_record_is_not_opened(client, tmp_path):
     assert client.post("/api/records/read", content=str(tmp_path / "game.txt")).status_code == 422
 
 
-@pytest.fixture
-def api(client):
-    return schemathesis.openapi.from_url(f"{client.url}/openapi.json")
+def test_schemathesis_finds_no_server_error(client):
+    api = schemathesis.openapi.from_url(f"{client.url}/openapi.json")
 
+    @given(st.one_of([api.as_strategy(generation_mode=mode) for mode in GenerationMode]))
+    @settings(max_examples=80, suppress_health_check=list(HealthCheck))
+    def check(case):
+        if isinstance(case.body, dict) and case.path == "/api/move":
+            case.body["ms"] = 1
+        case.call_and_validate(checks=[not_a_server_error])
 
-schema = schemathesis.pytest.from_fixture("api")
-
-
-@schema.parametrize()
-@settings(max_examples=10, suppress_health_check=list(HealthCheck))
-def test_schemathesis_finds_no_server_error(case):
-    if isinstance(case.body, dict) and case.path == "/api/move":
-        case.body["ms"] = 1
-    case.call_and_validate(checks=[not_a_server_error])
+    check()

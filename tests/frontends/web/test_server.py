@@ -19,6 +19,11 @@ def test_a_damaged_model_is_refused_at_the_start(tmp_path):
         server.serve(port=0, models=[tmp_path / "mine.onnx"])
 
 
+def test_a_model_must_fit_the_game_asked_for(renju_run):
+    with pytest.raises(ModelError, match="trained for renju"):
+        server.serve(port=0, models=[renju_run], start={"rule": "freestyle"})
+
+
 @pytest.mark.parametrize("address", ["board.example", "https://board.example/gomoku", "http://["])
 def test_a_public_url_is_a_scheme_and_a_host(address):
     with pytest.raises(SettingError, match="--public-url"):
@@ -29,6 +34,6 @@ def test_the_browser_opens_on_the_chosen_game(monkeypatch, capsys):
     opened = []
     monkeypatch.setattr(server.webbrowser, "open", opened.append)
     monkeypatch.setattr(server.Server, "run", lambda *_: wait_until(lambda: opened))
-    server.serve(port=0, open_browser=True, start={"size": 9, "black": None})
+    server.serve(port=0, open_browser=True, start={"size": 9})
     assert opened[0].startswith("http://127.0.0.1:") and opened[0].endswith("/?size=9")
     assert opened[0] in capsys.readouterr().out

@@ -100,5 +100,8 @@ function converse(path, request, onUpdate, signal) {
 /** The players and models on offer, and the address to give a friend. */
 export const server = await call("info");
 
-/** A stored model's name, unless the server has since been started without it. */
-export const offeredModel = (name) => (server.models.includes(name) ? name : server.models[0]);
+export const modelFits = (name, rule) => [null, rule].includes(server.models[name]);
+
+/** The model called `name` if the server has it for this rule, or else the first that fits. */
+export const offeredModel = (name, rule) =>
+  [name, ...Object.keys(server.models)].find((each) => modelFits(each, rule));

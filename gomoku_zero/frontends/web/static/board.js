@@ -1,7 +1,6 @@
 // Drawing the board. It knows no rules: a view from the server says what stands where.
 
 import { $, svg } from "./dom.js";
-import { winRate } from "./language.js";
 import { click } from "./sound.js";
 import { preferences } from "./store.js";
 
@@ -15,15 +14,20 @@ export const other = (colour) => (colour === "black" ? "white" : "black");
 export const pointName = (x, y) => COLUMNS[x] + (view.size - y);
 export const coordinates = (point) => [COLUMNS.indexOf(point[0]), view.size - point.slice(1)];
 
+export const RANKS = "ABC";
+
+// Browsers round the metrics of so small a font, so `dominant-baseline` would miss the centre.
+const label = (text, x = 0, y = 0) => svg("text", { x, y, dy: ".36em" }, text);
+
 /** A group of shapes centred on a point. */
 export function at(point, classes, ...shapes) {
   const transform = `translate(${coordinates(point)})`;
   return svg("g", { class: classes, transform, "data-point": point }, ...shapes);
 }
 
-export function ghost(point, colour, label = "") {
+export function ghost(point, colour, text = "") {
   const face = svg("circle", { class: "face", r: 0.46 });
-  return at(point, `ghost ${colour}`, face, svg("text", {}, label));
+  return at(point, `ghost ${colour}`, face, label(text));
 }
 
 export function drawPosition(next = view) {
@@ -53,11 +57,10 @@ export function drawHeat(weights = {}) {
   $("#heat").replaceChildren(...tiles);
 }
 
-/** The best moves, each with its win rate. */
+/** The best moves, lettered as in the panel's list. */
 export function drawCandidates(candidates) {
-  const badge = ({ move, value }, index) =>
-    at(move, index ? "candidate" : "candidate best", svg("circle", { r: 0.39 }),
-      svg("text", {}, winRate(value)));
+  const badge = ({ move }, rank) =>
+    at(move, rank ? "candidate" : "candidate best", svg("circle", { r: 0.33 }), label(RANKS[rank]));
   $("#marks").replaceChildren(...candidates.map(badge));
 }
 
@@ -76,14 +79,13 @@ function drawGrid(size) {
   const end = size - 1;
   const side = end + 2 * MARGIN;
   const indices = [...Array(size).keys()];
-  const label = (x, y, text) => svg("text", { x, y }, text);
   $("#board").setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${side} ${side}`);
   $("#grid").replaceChildren(
     svg("path", { d: indices.map((i) => `M0 ${i}H${end}M${i} 0V${end}`).join("") }),
     svg("path", { class: "edge", d: `M0 0H${end}V${end}H0Z` }),
     ...starPoints(size).map(([cx, cy]) => svg("circle", { cx, cy, r: 0.095 })),
-    ...indices.map((i) => label(i, end + 0.73, COLUMNS[i])),
-    ...indices.map((i) => label(-0.75, i, size - i)),
+    ...indices.map((i) => label(COLUMNS[i], i, end + 0.7)),
+    ...indices.map((i) => label(size - i, -0.73, i)),
   );
 }
 
@@ -99,7 +101,7 @@ function stone({ point, colour, number }, isLast, grew) {
     svg("circle", { class: "shadow", cx: 0.04, cy: 0.07, r: 0.53 }),
     svg("circle", { class: "face", r: 0.46 }),
   ];
-  if (preferences.numbers && number) shapes.push(svg("text", {}, number));
+  if (preferences.numbers && number) shapes.push(label(number));
   if (isLast) {
     const mark = preferences.numbers ? { class: "last ring", r: 0.44 } : { class: "last", r: 0.13 };
     shapes.push(svg("circle", mark));

@@ -1,6 +1,6 @@
 // The questions that the page asks: how to set up a game, and whether to resign.
 
-import { offeredModel, server } from "./api.js";
+import { modelFits, offeredModel, server } from "./api.js";
 import { $, $$, setChoices } from "./dom.js";
 import { t } from "./language.js";
 
@@ -18,11 +18,14 @@ export const translated = (keys) => keys.map((key) => [key, t(key)]);
 /** Show the current mode's settings, and pass the chosen ones to `onStart`. */
 export function askSettings(current, onStart) {
   const keys = Object.keys(current);
-  for (const key of keys) {
-    fields[key].value = MODEL_FIELDS.includes(key) ? offeredModel(current[key]) : current[key];
-  }
+  for (const key of keys) fields[key].value = current[key];
   explain();
-  const read = (key) => (typeof current[key] === "number" ? +fields[key].value : fields[key].value);
+  const read = (key) => {
+    const { value } = fields[key];
+    // The first model is not remembered by name, so that a new --model takes its place.
+    if (MODEL_FIELDS.includes(key) && value === offeredModel("", fields.rule.value)) return "";
+    return typeof current[key] === "number" ? Number(value) : value;
+  };
   form.onsubmit = () => onStart(Object.fromEntries(keys.map((key) => [key, read(key)])));
   $("#setup").showModal();
 }
@@ -36,6 +39,10 @@ function explain() {
   $("#rule-help").textContent = t(`${fields.rule.value}Help`);
   const noAi = location.hash === "#play" && fields.opponent.value === "human";
   fields.colour.disabled = fields.model.disabled = noAi;
+  for (const select of MODEL_FIELDS.map((name) => fields[name])) {
+    for (const option of select.options) option.disabled = !modelFits(option.value, fields.rule.value);
+    select.value = offeredModel(select.value, fields.rule.value);
+  }
 }
 
 export function setUpDialogs() {
@@ -47,9 +54,10 @@ export function setUpDialogs() {
   setChoices(fields.opening, translated(["balanced", "emptyBoard"]));
   setChoices(fields.rule, translated(RULES));
   setChoices(fields.size, SIZES.map((size) => [size, `${size} × ${size}`]));
+  const models = Object.keys(server.models);
   for (const name of MODEL_FIELDS) {
-    setChoices(fields[name], server.models.map((model) => [model, model]));
-    if (server.models.length === 1) fields[name].parentElement.dataset.modes = "";
+    setChoices(fields[name], models.map((model) => [model, model]));
+    if (models.length === 1) fields[name].parentElement.dataset.modes = "";
   }
   form.onchange = explain;
   for (const button of $$("[data-closes]")) button.onclick = () => button.closest("dialog").close();

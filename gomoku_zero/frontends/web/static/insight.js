@@ -1,12 +1,12 @@
 // "See it think": a search's opinion, in its panel and on the board.
 
 import { stream } from "./api.js";
-import { drawCandidates, drawHeat, drawLine, other, view } from "./board.js";
+import { drawCandidates, drawHeat, drawLine, other, RANKS, view } from "./board.js";
 import { $, html } from "./dom.js";
-import { count, t, winRate } from "./language.js";
+import { count, language, t, winRate } from "./language.js";
 import { prefer, preferences } from "./store.js";
 
-const TOP = 3;
+const TOP = RANKS.length;
 const LINE_LENGTH = 15;
 
 let opinion = null; // { analysis, about: the view that was searched, hint }
@@ -27,11 +27,20 @@ export function clearInsight() {
 /** Heat and candidates belong on the board only while it shows the position that was searched. */
 export function markBoard() {
   const wanted = opinion && (preferences.insight || opinion.hint);
-  const analysis = wanted && opinion.about === view ? opinion.analysis : null;
+  const analysis = wanted && sameView(opinion.about, view) ? opinion.analysis : null;
   const line = wanted && opinion.analysis.top[chosenRow]?.line;
-  drawHeat(preferences.insight && !line ? analysis?.[preferences.heat] : {});
+  drawHeat(preferences.insight && !line ? heat(analysis) : {});
   if (line) drawLine(line.slice(0, LINE_LENGTH), opinion.about.to_move);
   else drawCandidates(analysis?.top.slice(0, TOP) ?? []);
+}
+
+const sameView = (one, another) => JSON.stringify(one) === JSON.stringify(another);
+const isEmpty = (weights) => Object.keys(weights).length === 0;
+
+/** Alpha-beta has no heat map, and the policy player has only priors. */
+function heat(analysis) {
+  if (!analysis || preferences.heat === "none") return {};
+  return isEmpty(analysis.visits) ? analysis.priors : analysis[preferences.heat];
 }
 
 function showOpinion(next) {
@@ -42,10 +51,18 @@ function showOpinion(next) {
   $("#rate-white").textContent = `${analysis ? `${100 - black}%` : "–"} ${t("white")}`;
   $("#bar div").style.width = `${black ?? 50}%`;
   $("#proof").textContent = analysis?.proven ? proof(analysis.value, about.to_move) : "";
-  $("#about").textContent = analysis?.about ?? "";
+  $("#about").textContent = describePlayer(analysis?.about ?? "");
+  $("#heat-kind").disabled = Boolean(analysis) && isEmpty(analysis.priors);
   showCandidates(analysis?.top.slice(0, TOP) ?? []);
   showFigures(analysis, about);
   markBoard();
+}
+
+/** The server describes its players in English. */
+function describePlayer(text) {
+  const trained = text.match(/with (?:the shipped model|model (.*)) \(.* on ([\d,]+) games/);
+  if (text.startsWith("No trained model")) return t("noModel");
+  return trained && language !== "en" ? t("trained", trained[1] ?? "built-in", trained[2]) : text;
 }
 
 function proof(value, mover) {
@@ -58,7 +75,7 @@ const rows = [...Array(TOP).keys()].map((index) => {
     chosenRow = row;
     markBoard();
   };
-  const cells = [html("i", {}, index + 1), html("b"), html("span"), html("span", { class: "muted" })];
+  const cells = [html("i", {}, RANKS[index]), html("b"), html("span"), html("span", { class: "muted" })];
   const events = { onmouseenter: choose(index), onfocus: choose(index) };
   const leaving = { onmouseleave: choose(null), onblur: choose(null) };
   return Object.assign(html("button", {}, ...cells), events, leaving);

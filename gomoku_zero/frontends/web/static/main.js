@@ -42,10 +42,11 @@ function startFromQuery() {
   const watching = query.get("mode") === "watch";
   if (watching) {
     const side = (colour) => given(colour, colour, server.players);
-    watch.start({ ...board, ...side("black"), ...side("white") });
+    watch.start({ ...board, ...side("black"), ...side("white"), blackModel: "", whiteModel: "" });
   } else {
     play.start({
       ...board,
+      model: "",
       ...given("colour", "first", ["black", "white"]),
       ...given("opponent", "difficulty", DIFFICULTIES),
       ...given("opponent", "mode", ["human"]),

@@ -61,8 +61,8 @@ function show(update, reply) {
 function names() {
   const name = (colour) => {
     if (colour === room.seat) return t("you");
-    const who = t(room.seat ? "yourFriend" : colour);
-    return room.present.includes(colour) ? who : t("away", who);
+    if (!room.present.includes(colour)) return t("away");
+    return t(room.seat ? "yourFriend" : colour);
   };
   return { black: name("black"), white: name("white") };
 }

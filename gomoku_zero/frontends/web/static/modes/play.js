@@ -1,5 +1,6 @@
 // A game against the AI, or between two people at this screen.
 
+import { acceptMoves } from "../aim.js";
 import { call, offeredModel, sleep, Task } from "../api.js";
 import { askSettings, confirmResignation } from "../dialogs.js";
 import { $ } from "../dom.js";
@@ -20,7 +21,8 @@ const game = load("play", {
 let view;
 
 const position = () => ({ rule: game.settings.rule, size: game.settings.size, moves: game.moves });
-const request = (player) => ({ ...position(), player, model: offeredModel(game.settings.model) });
+const model = () => offeredModel(game.settings.model, game.settings.rule);
+const request = (player) => ({ ...position(), player, model: model() });
 const twoPeople = () => game.settings.opponent === "human";
 const isHuman = (colour) => twoPeople() || colour === game.settings.colour;
 const lastOwnMove = () => view.stones.findLast((stone) => isHuman(stone.colour))?.number;
@@ -33,6 +35,8 @@ function names() {
 /** Change the game, show it, and let the AI reply if it is its turn. */
 function update(changes) {
   save("play", Object.assign(game, changes));
+  acceptMoves(null); // until the view has caught up with the game
+  $("#hint").disabled = $("#undo").disabled = true;
   task.start(async (signal) => {
     view = await call("position", position(), signal);
     const aiMoves = !winner(view, game.resigned) && !isHuman(view.to_move);
@@ -85,10 +89,7 @@ $("#undo").onclick = () => {
   clearInsight();
   update(game.resigned ? { resigned: null } : { moves: game.moves.slice(0, lastOwnMove() - 1) });
 };
-$("#hint").onclick = () => {
-  const current = view.stones.length === game.moves.length; // or else a move is on its way
-  if (current) task.start((signal) => think(request("hard"), view, signal, { hint: true }));
-};
+$("#hint").onclick = () => task.start((signal) => think(request("hard"), view, signal, { hint: true }));
 $("#resign").onclick = () =>
   confirmResignation(() => {
     if (!view.result) update({ resigned: twoPeople() ? view.to_move : game.settings.colour });

@@ -1,7 +1,7 @@
 // Stepping through a record under its win-rate graph, and trying other moves.
 
 import { acceptMoves } from "../aim.js";
-import { call, sleep, stream, Task } from "../api.js";
+import { call, offeredModel, sleep, stream, Task } from "../api.js";
 import { drawBetter } from "../board.js";
 import { $, html, setChoices } from "../dom.js";
 import { drawGraph, isFlawed } from "../graph.js";
@@ -30,6 +30,7 @@ const position = () => ({
   ...record().position,
   moves: [...moves().slice(0, state.shown), ...state.variation],
 });
+const withModel = (request) => ({ ...request, model: offeredModel("", request.rule) });
 
 export const reviewGame = (game) => open([game]);
 
@@ -53,7 +54,7 @@ function go(number, variation = []) {
     if (verdict && isFlawed(verdict)) drawBetter(verdict.missed_win[0] ?? verdict.best);
     if (view.result || !preferences.insight) return;
     await sleep(SETTLE_MS, signal);
-    await think(position(), view, signal);
+    await think(withModel(position()), view, signal);
   });
 }
 
@@ -101,7 +102,7 @@ async function grade(signal) {
     state.verdicts[verdict.number - 1] = verdict;
     showVerdicts();
   };
-  await stream("review", record().position, note, signal);
+  await stream("review", withModel(record().position), note, signal);
   save("review", state);
 }
 

@@ -54,7 +54,7 @@ async function opening(signal) {
 async function chooseMove(signal) {
   const { settings } = game;
   const player = settings[view.to_move];
-  const model = offeredModel(settings[`${view.to_move}Model`]);
+  const model = offeredModel(settings[`${view.to_move}Model`], settings.rule);
   const reply = think({ ...position(), player, model, ms: settings.ms }, view, signal);
   const [{ move }] = await Promise.all([reply, sleep(SHORTEST_MOVE_MS, signal)]);
   if (ALPHA_BETA_PLAYERS.includes(player)) showPruning(await call("pruning", position(), signal));
