@@ -71,7 +71,9 @@ def compare_pruning(roster: Roster, game: Game, stop: Stop) -> Pruning:
     with stop.after(_PRUNING_SECONDS):
         for depth in range(1, _PRUNING_DEPTH + 1):
             pruned, unpruned = (
-                roster.make(f"alphabeta:depth={depth},prune={switch}", game).analyse(game, stop=stop)
+                roster.make(f"alphabeta:depth={depth},prune={switch}", game).analyse(
+                    game, stop=stop
+                )
                 for switch in ("on", "off")
             )
             if stop.requested or min(pruned.depth, unpruned.depth) < depth:

@@ -13,7 +13,7 @@ from gomoku_zero.arena.openings import balanced_openings
 from gomoku_zero.frontends.web import jobs, limits, schemas
 from gomoku_zero.frontends.web.pool import unless_left
 from gomoku_zero.frontends.web.service import Service, TheService
-from gomoku_zero.game.records import GameRecord, format_games, parse_games
+from gomoku_zero.game.records import GameRecord, RecordError, format_games, parse_games
 from gomoku_zero.game.rules import Rule
 from gomoku_zero.search.stop import Stop
 
@@ -87,6 +87,8 @@ async def read_records(
     """Read the bytes of an SGF file, a PSQ file or a list of moves. `rule` overrides the file's."""
     data = await http.body()
     records = await _in_pool(service, http, lambda _: parse_games(data, "the record", rule))
+    if len(records) > limits.GAMES_PER_FILE:
+        raise RecordError(f"the file holds over {limits.GAMES_PER_FILE} games; split it")
     return [
         schemas.Record(
             position=schemas.Position.of(record.game),
@@ -94,7 +96,7 @@ async def read_records(
             white=record.white[:200],
             result=record.result,
         )
-        for record in records[: limits.GAMES_PER_FILE]
+        for record in records
     ]
 
 

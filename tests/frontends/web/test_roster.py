@@ -8,7 +8,10 @@ from gomoku_zero.game.game import Game
 
 def test_a_player_is_reused_but_never_shared():
     roster = Roster([])
-    with roster.borrow("random", None, Game()) as first, roster.borrow("random", None, Game()) as second:
+    with (
+        roster.borrow("random", None, Game()) as first,
+        roster.borrow("random", None, Game()) as second,
+    ):
         assert first is not second
     with roster.borrow("random", None, Game()) as again:
         assert again is first

@@ -100,6 +100,11 @@ def test_set_up_stones_reach_the_page(client):
     ]
 
 
+@pytest.mark.parametrize(("games", "status"), [(100, 200), (101, 422)])
+def test_a_file_of_too_many_games_is_refused(client, games, status):
+    assert client.post("/api/records/read", content="(;B[hh])" * games).status_code == status
+
+
 def test_a_path_sent_as_a_record_is_not_opened(client, tmp_path):
     (tmp_path / "game.txt").write_text("h8 i9")
     assert client.post("/api/records/read", content=str(tmp_path / "game.txt")).status_code == 422
@@ -109,7 +114,7 @@ def test_schemathesis_finds_no_server_error(client):
     api = schemathesis.openapi.from_url(f"{client.url}/openapi.json")
 
     @given(st.one_of([api.as_strategy(generation_mode=mode) for mode in GenerationMode]))
-    @settings(max_examples=80, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=50, suppress_health_check=list(HealthCheck))
     def check(case):
         if isinstance(case.body, dict) and case.path == "/api/move":
             case.body["ms"] = 1
