@@ -8,9 +8,11 @@ from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import Point, point_name
 from gomoku_zero.game.rules import Colour, Result
 from gomoku_zero.players.player import Player
+from gomoku_zero.search.solver import Status, solve, solve_defence
 from gomoku_zero.search.stop import Stop
 
 MISTAKE = 0.4  # the loss of value that makes one; from a sure win to a sure loss is 2
+_SOLVER_SECONDS = 0.05  # for each position
 _FINAL_VALUES = {Result.BLACK: 1.0, Result.WHITE: -1.0, Result.DRAW: 0.0}
 
 
@@ -39,6 +41,7 @@ class _Verdict:
     value: float  # for Black
     best: Point | None = None  # None once the game is over
     win: tuple[Point, ...] = ()  # a forced win for the side to move
+    lost: Status = Status.NONE  # whether the other side has one
 
 
 def review_game(
@@ -60,18 +63,29 @@ def review_game(
         after = _judge(position, player, ms)
         best = before.best or move
         loss = 0.0 if move == best else max(0.0, _sign(colour) * (before.value - after.value))
-        missed = list(before.win) if loss >= MISTAKE else []
-        yield MoveReview(number, move, colour, after.value, best, loss, loss >= MISTAKE, missed)
+        # Where the solver cannot tell whether the win is still there, the player's value decides.
+        gave_up = after.lost is Status.NONE or loss >= MISTAKE
+        missed = list(before.win) if gave_up and move != best else []
+        mistake = loss >= MISTAKE or bool(missed)
+        yield MoveReview(number, move, colour, after.value, best, loss, mistake, missed)
         before = after
 
 
 def _judge(position: Game, player: Player, ms: float | None) -> _Verdict:
+    """A proof if the solver finds one, and otherwise the player's opinion."""
+    sign = _sign(position.to_move)
     if position.result is not None:
-        return _Verdict(_FINAL_VALUES[position.result])
+        value = _FINAL_VALUES[position.result]
+        return _Verdict(value, lost=Status.WIN if value == -sign else Status.NONE)
+    loss = solve_defence(position, _SOLVER_SECONDS)
+    if loss.status is Status.WIN:
+        return _Verdict(-sign, loss.line[0], lost=Status.WIN)
+    win = solve(position, _SOLVER_SECONDS)
+    if win.status is Status.WIN:
+        return _Verdict(sign, win.line[0], tuple(win.line))
     analysis = player.analyse(position, ms=ms)
-    win = tuple(analysis.line) if analysis.proven and analysis.value > 0 else ()
-    return _Verdict(_sign(position.to_move) * analysis.value, analysis.move, win)
+    return _Verdict(sign * analysis.value, analysis.move, lost=loss.status)
 
 
-def _sign(colour: Colour) -> int:
-    return 1 if colour is Colour.BLACK else -1
+def _sign(colour: Colour) -> float:
+    return 1.0 if colour is Colour.BLACK else -1.0

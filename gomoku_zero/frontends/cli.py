@@ -2,14 +2,20 @@
 
 from gomoku_zero import __version__
 from gomoku_zero.frontends.command import new_app, run
+from gomoku_zero.frontends.commands.analyse import analyse
+from gomoku_zero.frontends.commands.convert import convert
 from gomoku_zero.frontends.commands.match import match
 from gomoku_zero.frontends.commands.play import play
 from gomoku_zero.frontends.commands.serve import serve
+from gomoku_zero.frontends.commands.solve import solve
 
 app = new_app()
 app.command()(play)
 app.command()(match)
 app.command()(serve)
+app.command()(analyse)
+app.command()(solve)
+app.command()(convert)
 
 
 @app.callback()

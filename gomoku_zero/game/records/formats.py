@@ -10,7 +10,7 @@ from gomoku_zero.files import MIB, decode, read_bytes, write_whole
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.records.move_list import read_move_lists, write_move_lists
 from gomoku_zero.game.records.psq import read_psq, write_psq
-from gomoku_zero.game.records.record import GameRecord, RecordError, Source
+from gomoku_zero.game.records.record import MAX_GAMES, GameRecord, RecordError, Source
 from gomoku_zero.game.records.sgf import read_sgf, write_sgf
 from gomoku_zero.game.records.sgf_syntax import START
 from gomoku_zero.game.rules import DEFAULT_SIZE, Rule, check_size, parse_rule
@@ -76,8 +76,7 @@ def position_records(position: str | Path, rule: str | None, size: int | None) -
 
 def format_games(records: Sequence[GameRecord], format: str) -> str:
     """The text of a file in one of `FORMATS`. `losses` tells what it leaves out."""
-    if format not in FORMATS:
-        raise RecordError(f"unknown record format {format!r:.20}; choose from {', '.join(FORMATS)}")
+    check_format(format)
     if not records:
         raise RecordError("there is no game to write")
     if format == "sgf":
@@ -87,6 +86,12 @@ def format_games(records: Sequence[GameRecord], format: str) -> str:
     if len(records) > 1:
         raise RecordError(f"a PSQ file holds one game, not {len(records)}; save as .sgf")
     return write_psq(records[0])
+
+
+def check_format(format: str) -> str:
+    if format not in FORMATS:
+        raise RecordError(f"unknown record format {format!r:.20}; choose from {', '.join(FORMATS)}")
+    return format
 
 
 def format_of(path: Path) -> str:
@@ -100,7 +105,10 @@ def format_of(path: Path) -> str:
 def save_games(path: str | Path, records: Sequence[GameRecord]) -> list[str]:
     """Write the format that the suffix names, and return its `losses` for the user to hear."""
     format = format_of(Path(path))
-    write_whole(Path(path), format_games(records, format))
+    data = format_games(records, format).encode(errors="replace")
+    if len(records) > MAX_GAMES or len(data) > MAX_BYTES:
+        raise RecordError(f"{path} would be too large to read back; write to several files")
+    write_whole(Path(path), data)
     return losses(records, format)
 
 

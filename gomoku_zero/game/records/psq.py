@@ -69,8 +69,14 @@ def read_psq(text: str, source: Source) -> GameRecord:
         record.result = Result.DRAW
     # The names are not in order of colour, but the winner's name goes with the winner's colour.
     swapped = (verdict, record.result) in ((_FIRST_WON, Result.WHITE), (_SECOND_WON, Result.BLACK))
+    swapped |= verdict == _DRAW and _white_is_named_first(record.times_ms)
     record.black, record.white = reversed(names) if swapped else names
     return record
+
+
+def _white_is_named_first(times_ms: list[int]) -> bool:
+    """The first name is whoever moved first after the opening, whose moves take no time."""
+    return next((index for index, ms in enumerate(times_ms) if ms), 0) % 2 == 1
 
 
 def _point(move: re.Match[str], size: int) -> Point:
@@ -91,6 +97,8 @@ def _read_trailer(lines: list[Line], source: Source) -> tuple[list[str], int, st
     for number, text in lines[end + 1 :]:
         if _HEADER.match(text):
             raise source.error(number, "a second game starts; keep one game in each PSQ file")
+        if (move := _MOVE.fullmatch(text)) and move[3]:
+            raise source.error(number, "a move after the -1 that ends the game; remove one of them")
     names = ["" if name == _NO_NAME else name for name in [*names, "", ""][:2]]
     verdict = _VERDICT.fullmatch(rest[0]) if rest else None
     return (names, int(verdict[1]), verdict[2] or "") if verdict else (names, _UNDECIDED, "")
@@ -102,7 +110,10 @@ def write_psq(record: GameRecord) -> str:
     times = [0] * len(game.setup) + record.times_ms[: len(game.moves)]
     lines = [f"Piskvorky {game.size}x{game.size}, 11:11, 0"]
     lines += [f"{x + 1},{y + 1},{ms or 0}" for (x, y), ms in zip_longest(moves, times)]
-    lines += [_name_line(record.black), _name_line(record.white), _END_OF_NAMES]
+    names = [_name_line(record.black), _name_line(record.white)]
+    if record.result == Result.DRAW and _white_is_named_first(times):
+        names.reverse()
+    lines += [*names, _END_OF_NAMES]
     lines.append(f"{_verdict(record)},{game.rule.capitalize()}")
     return "\n".join(lines) + "\n"
 

@@ -24,6 +24,8 @@ from gomoku_zero.game.records.record import (
 from gomoku_zero.game.records.sgf_syntax import MainLine, Node, main_lines
 from gomoku_zero.game.rules import Colour, Result, Rule
 
+MAX_SETUP = 2000  # stones added and removed; a few bytes can stand for a boardful
+
 _COLOURS = {"B": Colour.BLACK, "W": Colour.WHITE}
 _SETUP = {"AE": None, "AB": Colour.BLACK, "AW": Colour.WHITE}
 _REASONS = {RESIGNATION: "Resign", TIME: "Time", FORFEIT: "Forfeit"}
@@ -48,13 +50,12 @@ class _Play:
     to_move: Colour | None = None
     comments: dict[int, str] = field(default_factory=dict)  # by move number; 0 is the start
     lost_order: bool = False
+    changes: int = 0  # by set-up
 
     def add(self, node: Node) -> None:
         for name, colour in _SETUP.items():
             for point in _points(node.properties.get(name, []), self.size):
-                self._start_here()
-                self.stones.pop(point, None)
-                self.stones.update({point: colour} if colour else {})
+                self._set_up(point, colour)
         if colour := _COLOURS.get(node.text("PL").strip()[:1].upper()):
             self._give_turn(colour)
         for name, values in node.properties.items():
@@ -77,8 +78,19 @@ class _Play:
                 replay(game, point)
         return game
 
+    def _set_up(self, point: Point, colour: Colour | None) -> None:
+        self.changes += 1
+        if self.changes > MAX_SETUP:
+            raise RecordError(f"over the limit of {MAX_SETUP:,} set-up stones in one game")
+        self._start_here()
+        self.stones.pop(point, None)
+        if colour:
+            self.stones[point] = colour
+
     def _move(self, colour: Colour, value: str, line: int) -> None:
         if not value or (value == "tt" and self.size < 20):  # a pass
+            if not self.moves:
+                self.to_move = colour.opponent
             return
         point = _point(value, self.size)
         if point in self.stones:

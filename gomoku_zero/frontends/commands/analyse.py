@@ -1,0 +1,127 @@
+"""`gomoku-zero analyse`."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gomoku_zero.errors import SettingError
+from gomoku_zero.frontends.command import JsonOption, start_engine
+from gomoku_zero.frontends.position import (
+    AfterOption,
+    FileRuleOption,
+    FileSizeOption,
+    PositionArgument,
+    print_board,
+    printable,
+    read_position,
+    refuse_if_over,
+    think,
+)
+from gomoku_zero.game.notation import format_moves, point_name
+from gomoku_zero.game.rules import Colour
+
+if TYPE_CHECKING:
+    from gomoku_zero.arena.review import MoveReview
+    from gomoku_zero.game.game import Game
+    from gomoku_zero.game.records import GameRecord
+    from gomoku_zero.players.player import Player
+
+_CANDIDATES = 3
+
+
+def analyse(
+    position: PositionArgument,
+    player: Annotated[
+        str, typer.Option(metavar="SPEC", help="Who analyses, and how long for each position.")
+    ] = "hard",
+    review: Annotated[
+        bool, typer.Option("--review", help="Go over every move: values, mistakes, missed wins.")
+    ] = False,
+    rule: FileRuleOption = None,
+    size: FileSizeOption = None,
+    after: AfterOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the best moves in a position, or review a whole game.
+
+    \b
+    Examples:
+      gomoku-zero analyse h8i9g7
+      gomoku-zero analyse game.sgf --after 20 --player alphabeta:depth=6 --json
+      gomoku-zero analyse game.psq --review --player hard:ms=200
+    """
+    start_engine()
+    from gomoku_zero.players.spec import make_player
+
+    record = read_position(position, rule, size, after)
+    game = record.game
+    if not review:
+        refuse_if_over(game, ", or --review for the whole game")
+    elif not game.moves:
+        raise SettingError("there are no moves to review; leave --review out")
+    with make_player(player) as analyst:
+        analyst.prepare(game)
+        if description := analyst.describe(game):
+            print(description, file=sys.stderr)
+        if not review:
+            _show_analysis(game, analyst, as_json)
+        elif as_json:
+            _review_as_json(record, analyst)
+        else:
+            _show_review(record, analyst)
+
+
+def _show_analysis(game: "Game", player: "Player", as_json: bool) -> None:
+    analysis = think(lambda stop: player.analyse(game, top=_CANDIDATES, stop=stop))
+    if as_json:
+        print(json.dumps(analysis.as_json(game.size), indent=2))
+        return
+    top = analysis.top[:_CANDIDATES]
+    print_board(game, [candidate.move for candidate in top])
+    mover = game.to_move.capitalize()
+    print(f"{mover} to move. Values run from -1, {mover} loses, to +1, {mover} wins.")
+    for rank, candidate in enumerate(top, 1):
+        move, line = point_name(candidate.move, game.size), format_moves(candidate.line, game.size)
+        print(f"{rank}. {move:<3} {candidate.value:+.2f}  {line}")
+    proven = ", proven" if analysis.proven else ""
+    print(f"Depth {analysis.depth}, {analysis.nodes:,} nodes in {analysis.seconds:.2f} s{proven}")
+
+
+def _review_as_json(record: "GameRecord", player: "Player") -> None:
+    from gomoku_zero.arena.review import review_game
+
+    game, moves = record.game, []
+    for review in review_game(game, player):
+        moves.append(review.as_json(game.size))
+        if review.number % 10 == 0:
+            print(f"Reviewed {review.number} of {len(game.moves)} moves.", file=sys.stderr)
+    about = {"black": record.black, "white": record.white, "result": record.result}
+    print(json.dumps({**about, "moves": moves}, indent=2))
+
+
+def _show_review(record: "GameRecord", player: "Player") -> None:
+    from gomoku_zero.arena.review import review_game
+
+    game, reviews = record.game, []
+    print_board(game)
+    print("The value after each move runs from -1, White wins, to +1, Black wins.")
+    for review in review_game(game, player):
+        reviews.append(review)
+        print(_review_line(review, game.size), flush=True)
+    for colour, name in zip(Colour, (record.black, record.white), strict=True):
+        mistakes = [review for review in reviews if review.colour is colour and review.mistake]
+        missed = sum(bool(review.missed_win) for review in mistakes)
+        who = colour.capitalize() + (f" ({printable(name)})" if name else "")
+        print(f"{who}: mistakes {len(mistakes)}, of which missed wins {missed}")
+
+
+def _review_line(review: "MoveReview", size: int) -> str:
+    move = point_name(review.move, size)
+    line = f"{review.number:3}. {review.colour.capitalize()} {move:<3} {review.value:+z.2f}"
+    if review.missed_win:
+        return f"{line}  missed a forced win: {format_moves(review.missed_win, size)}"
+    if review.mistake:
+        return f"{line}  mistake: {point_name(review.best, size)} is better by {review.loss:.2f}"
+    return line

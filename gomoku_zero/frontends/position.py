@@ -1,0 +1,93 @@
+"""What the commands that look at a `POSITION` share."""
+
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import count
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from gomoku_zero.errors import SettingError
+from gomoku_zero.game.notation import Point
+
+if TYPE_CHECKING:
+    from gomoku_zero.game.game import Game
+    from gomoku_zero.game.records import GameRecord
+    from gomoku_zero.search.stop import Stop
+
+T = TypeVar("T")
+
+PositionArgument = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="POSITION", help="Moves from the empty board, such as h8i9g7, or a record file."
+    ),
+]
+FileRuleOption = Annotated[
+    str | None,
+    typer.Option(help="freestyle, standard or renju. Default: the file's, or freestyle."),
+]
+FileSizeOption = Annotated[
+    int | None, typer.Option(help="The side of the board, 5 to 22. Default: the file's, or 15.")
+]
+AfterOption = Annotated[
+    int | None, typer.Option(min=0, metavar="N", help="Take only the first N moves.")
+]
+_TICK_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
+_TICKS_PER_LINE = 25
+
+
+def read_position(
+    words: list[str], rule: str | None, size: int | None, after: int | None
+) -> "GameRecord":
+    from gomoku_zero.game.records.formats import position_records
+
+    record, *others = position_records(" ".join(words), rule, size)
+    if others:
+        print(f"The file holds {len(others) + 1} games. This is the first.", file=sys.stderr)
+    played = len(record.game.moves)
+    if after is not None and after > played:
+        raise SettingError(f"--after {after} is past the end; the game has {played} moves")
+    for _ in range(0 if after is None else played - after):
+        record.game.undo()
+    return record
+
+
+def refuse_if_over(game: "Game", advice: str) -> None:
+    if game.result is not None:
+        earlier = f"; try --after {len(game.moves) - 1}{advice}" if game.moves else ""
+        raise SettingError(f"the game is over, so there is no move to look for{earlier}")
+
+
+def printable(text: str) -> str:
+    """Text from a file, without anything that a terminal would take as a command."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def print_board(game: "Game", numbered: Sequence[Point] = ()) -> None:
+    """The board, with 1, 2, 3, ... on the `numbered` points."""
+    from rich.console import Console
+
+    from gomoku_zero.frontends.board_text import render
+
+    marks = {point: str(number) for number, point in enumerate(numbered, 1)}
+    Console().print(render(game, marks), soft_wrap=True)
+
+
+def think(search: Callable[["Stop"], T]) -> T:
+    """Run a search in a thread, because compiled code does not hear Ctrl-C."""
+    from gomoku_zero.search.stop import Stop
+
+    stop = Stop()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            answer = pool.submit(search, stop)
+            for ticks in count(1):
+                if wait([answer], timeout=_TICK_SECONDS).done:
+                    break
+                if ticks % _TICKS_PER_LINE == 0:
+                    print(f"Searching for {ticks * _TICK_SECONDS:.0f} s so far.", file=sys.stderr)
+            return answer.result()
+        finally:
+            stop.request()
