@@ -115,9 +115,7 @@ class TorchEvaluator:
             self._block = None
             release_cached_memory(self._device)
             self.block_rows //= 2
-            self._say(
-                f"The device ran out of memory, so self-play goes on in batches of {self.block_rows}."
-            )
+            self._say(f"Out of device memory: self-play goes on in batches of {self.block_rows}.")
 
     def _evaluate(self, planes: PlaneBatch) -> Evaluation:
         block = self._block = self._block or self.new_block()

@@ -3,18 +3,16 @@
 import difflib
 import textwrap
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import tomli_w
 from pydantic import BaseModel, Field, ValidationError
 
 from gomoku_zero.errors import SettingError
 from gomoku_zero.game.rules import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, Rule
-from gomoku_zero.settings import SettingsGroup
+from gomoku_zero.settings import SettingsGroup, Table, flattened
 from models.shape import NetworkShape
 from selfplay.settings import SelfPlaySettings
-
-Table = dict[str, Any]
 
 
 class LearnerSettings(SettingsGroup):
@@ -108,17 +106,6 @@ def merged(*layers: Table) -> Table:
             both_tables = isinstance(value, dict) and isinstance(result.get(key), dict)
             result[key] = merged(result[key], value) if both_tables else value
     return result
-
-
-def flattened(table: Table) -> Table:
-    """{"network": {"blocks": 4}} -> {"network.blocks": 4}"""
-    flat: Table = {}
-    for key, value in table.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": item for inner, item in flattened(value).items()}
-        else:
-            flat[key] = value
-    return flat
 
 
 def validated(table: Table, source: Path | str) -> Config:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
+from gomoku_zero.arena.metrics import Metrics
 from gomoku_zero.errors import FileError
 from training.events import Listener
-from training.run_directory import Metrics
 
 _GROUPS = {
     "strength": ("elo", "elo_low", "elo_high", "baseline_score"),

@@ -7,9 +7,9 @@ from collections import deque
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from gomoku_zero.arena.metrics import Metrics
 from gomoku_zero.words import duration
 from training.events import Listener, Status
-from training.run_directory import Metrics
 
 _PLAIN_LINE_SECONDS = 20
 _RATE_SECONDS = 20  # games a second are averaged over so long
@@ -21,7 +21,7 @@ def strength_in_words(row: Metrics) -> str:
         f"rating {row['elo']:+.0f} Elo (likely {row['elo_low']:+.0f} to {row['elo_high']:+.0f})."
     )
     if row["collapsed"]:
-        words += f" That is clearly weaker than before, so model.onnx stays at step {row['model_step']:,}."
+        words += " That is clearly weaker than before, so model.onnx keeps the earlier network."
     return words
 
 

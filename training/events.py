@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from training.run_directory import Metrics
+from gomoku_zero.arena.metrics import Metrics
 
 
 @dataclass(frozen=True)

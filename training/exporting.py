@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from gomoku_zero.arena.metrics import read_metrics
 from gomoku_zero.errors import FileError
 from gomoku_zero.evaluation.int8 import try_int8
 from gomoku_zero.files import write_whole
@@ -33,6 +34,6 @@ def export_checkpoint(source: Path, output: Path, int8: bool) -> None:
             print("On this machine that is no gain: the float32 file is the better choice.")
     write_whole(output, model)
     print(f"Wrote {output}: {info.parameters:,} parameters, {len(model) / 1024:,.0f} KiB.")
-    rated = [row for row in RunDirectory(source).read_metrics() if "elo" in row]
+    rated = [row for row in read_metrics(source) if "elo" in row]
     if rated and rated[-1]["collapsed"]:
         print(f"This newest network rated clearly below the one in {RunDirectory(source).model}.")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from gomoku_zero.errors import SettingError
 from gomoku_zero.files import read_toml
-from training.config import PRESETS, Config, Table, flattened, merged, validated
+from gomoku_zero.settings import Table, flattened
+from training.config import PRESETS, Config, merged, validated
 from training.run_directory import RunDirectory
 
 _PER_INVOCATION = ("minutes", "device", "workers")  # never taken over from the last invocation

@@ -18,11 +18,12 @@ import torch
 from gomoku_zero.errors import SettingError
 from gomoku_zero.files import MIB
 from gomoku_zero.game.rules import DEFAULT_SIZE, Rule
+from gomoku_zero.settings import Table
 from gomoku_zero.words import duration
 from models.devices import describe_device
 from models.weight_files import Checkpoint
 from selfplay.samples import Sample
-from training.config import Config, Table
+from training.config import Config
 from training.curves import TensorBoardCurves
 from training.display import Display
 from training.loop import Trainer
@@ -103,7 +104,8 @@ def _greet(state: RunState, staffing: Staffing, seconds: float, say: Callable[[s
     game = f"{config.rule} on {config.size} x {config.size}"
     if progress.iteration:
         say(
-            f"Resuming {run.root} ({game}) after {duration(progress.seconds)} and {progress.games:,} games."
+            f"Resuming {run.root} ({game}) after {duration(progress.seconds)} "
+            f"and {progress.games:,} games."
         )
     else:
         say(f"Starting {run.root} ({game}), with a network of {config.network}.")

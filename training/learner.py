@@ -64,9 +64,7 @@ class Learner:
         if self.batch_size <= _SMALLEST_BATCH:
             raise LearningError("the device is out of memory; close other programs that use it")
         self.batch_size //= 2
-        self._say(
-            f"The device ran out of memory, so learning goes on in batches of {self.batch_size}."
-        )
+        self._say(f"Out of device memory: learning goes on in batches of {self.batch_size}.")
         return False
 
     def losses(self, examples: Examples) -> tuple[Tensor, Tensor, Tensor]:

@@ -7,11 +7,12 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from gomoku_zero.arena.metrics import Metrics
 from gomoku_zero.evaluation.model import Model
 from gomoku_zero.files import write_whole
 from training.config import RatingSettings
 from training.rating import BASELINE, Allowance, Rating, Standing, rate
-from training.run_directory import Metrics, RunDirectory
+from training.run_directory import RunDirectory
 
 _RATINGS_PER_INVOCATION = 10
 _LONGEST_INTERVAL = 900.0

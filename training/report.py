@@ -1,85 +1,20 @@
 """report.html: strength and loss over time, as one page that needs no other file."""
 
-import base64
-import io
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
+from gomoku_zero.arena.metrics import Metrics
 from gomoku_zero.files import write_whole
+from gomoku_zero.frontends.pages import chart, page, table
+from gomoku_zero.settings import flattened
 from gomoku_zero.words import duration
-from training.config import Config, flattened
+from training.config import Config
 from training.display import strength_in_words
 from training.events import Listener
-from training.run_directory import Metrics, RunDirectory
+from training.run_directory import RunDirectory
 
 _REFRESH_SECONDS = 30
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem;
-       color: #222; background: #fff }
-img { width: 100% } table { border-collapse: collapse }
-td, th { padding: .2rem 1.5rem .2rem 0; text-align: left; border-bottom: 1px solid #ddd }
-.warning { background: #fdecea; border-left: 4px solid #c0392b; padding: .5rem 1rem }
-"""
-_HOW_TO_READ = (
-    "A rating of 0 is level with the baseline opponent, a classical engine held to a short "
-    "search; 400 more wins ten games in eleven. The band is the 95% interval. Losses say how "
-    "well the network predicts its own search. They need not fall while it improves, because "
-    "its games get harder too."
-)
-
-
-def _plot(axes: Axes, history: Sequence[Metrics], key: str, colour: str) -> None:
-    rows = [row for row in history if row.get(key) is not None]
-    minutes = [row["seconds"] / 60 for row in rows]
-    axes.plot(minutes, [row[key] for row in rows], color=colour, marker="." if key == "elo" else "")
-    if key == "elo":
-        low, high = ([row[bound] for row in rows] for bound in ("elo_low", "elo_high"))
-        axes.fill_between(minutes, low, high, color=colour, alpha=0.15, linewidth=0)
-        for row in rows:
-            if row["collapsed"]:
-                axes.plot(row["seconds"] / 60, row["elo"], "x", color="#c0392b", markersize=10)
-
-
-def chart(histories: Mapping[str, Sequence[Metrics]]) -> str:
-    """An <img> with the curves of one or more runs."""
-    figure = Figure(figsize=(9, 6.5), layout="constrained")
-    panels = figure.subplot_mosaic([["elo", "elo"], ["policy_loss", "value_loss"]])
-    titles = {"elo": "Strength (Elo)", "policy_loss": "Policy loss", "value_loss": "Value loss"}
-    for key, title in titles.items():
-        axes = panels[key]
-        for index, history in enumerate(histories.values()):
-            _plot(axes, history, key, f"C{index}")
-        axes.set(title=title, xlabel="minutes of training")
-        axes.grid(alpha=0.3)
-        axes.spines[["top", "right"]].set_visible(False)
-    if len(histories) > 1:
-        names = [name.replace("$", r"\$") for name in histories]  # or they would be set as maths
-        panels["elo"].legend(panels["policy_loss"].lines, names)
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
-    return f'<img alt="Strength and loss over time" src="{source}"><p>{_HOW_TO_READ}</p>'
-
-
-def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    def line(tag: str, cells: Sequence[object]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
-
-    return "<table>" + line("th", heading) + "".join(line("td", row) for row in rows) + "</table>"
-
-
-def page(title: str, *sections: str) -> str:
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title><style>{_STYLE}</style><h1>{escape(title)}</h1>"
-        + "\n".join(sections)
-        + "</html>\n"
-    )
 
 
 def _summary(history: Sequence[Metrics]) -> str:

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import filelock
 
+from gomoku_zero.arena.metrics import METRICS_NAME, Metrics
 from gomoku_zero.errors import FileError
-from gomoku_zero.files import MIB, PARTIAL_SUFFIX, read_text, write_whole
+from gomoku_zero.files import PARTIAL_SUFFIX, write_whole
 
-Metrics = dict[str, Any]  # one line of metrics.jsonl
 MAX_SNAPSHOTS = 24
 
 
@@ -34,7 +33,7 @@ class RunDirectory:
 
     @property
     def metrics(self) -> Path:
-        return self.root / "metrics.jsonl"
+        return self.root / METRICS_NAME
 
     @property
     def report(self) -> Path:
@@ -71,21 +70,6 @@ class RunDirectory:
             yield
         finally:
             lock.release()
-
-    def read_metrics(self) -> list[Metrics]:
-        if not self.metrics.is_file():
-            return []
-        rows = []
-        for number, line in enumerate(read_text(self.metrics, 256 * MIB).split("\n"), 1):
-            if line.strip():
-                try:
-                    row = json.loads(line)
-                    row["iteration"], row["seconds"]
-                except (ValueError, KeyError, TypeError):
-                    message = f"{self.metrics}, line {number}, is damaged; delete that line"
-                    raise FileError(message) from None
-                rows.append(row)
-        return rows
 
     def write_metrics(self, rows: list[Metrics]) -> None:
         write_whole(self.metrics, "".join(json.dumps(row) + "\n" for row in rows))

@@ -1,13 +1,12 @@
 """Sharing the machine between self-play and the learner."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
-import psutil
 import torch
 
+from gomoku_zero.arena.workers import usable_cores
 from selfplay.device import device_evaluator
 from selfplay.pool import WorkerPool
 from selfplay.process_worker import ProcessWorker
@@ -25,11 +24,6 @@ class Staffing:
     workers: int
     shares_evaluator: bool  # workers are threads that feed torch, not processes with ONNX Runtime
     torch_threads: int
-
-
-def usable_cores() -> int:
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(allowed or 1, psutil.cpu_count(logical=False) or allowed or 1))
 
 
 def plan_staffing(config: Config, device: torch.device) -> Staffing:

@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 from pydantic import BaseModel, ValidationError
 
+from gomoku_zero.arena.metrics import Metrics, read_metrics
 from gomoku_zero.errors import ModelError
 from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.files import write_whole
@@ -27,7 +28,7 @@ from training.invocation import refuse_conflicts
 from training.learner import Learner
 from training.rating import Standing
 from training.replay import Replay
-from training.run_directory import Metrics, RunDirectory
+from training.run_directory import RunDirectory
 
 
 class Progress(BaseModel):
@@ -140,7 +141,7 @@ class RunState:
         except ValidationError:
             raise ModelError(f"{self.run.checkpoint} is damaged; use --init on a new run") from None
         self.learner.restore(checkpoint.tensors, info.step)
-        rows = self.run.read_metrics()
+        rows = read_metrics(self.run.root)
         self.history = [row for row in rows if row["iteration"] <= self.progress.iteration]
 
 

@@ -3,6 +3,8 @@
 from gomoku_zero import __version__
 from gomoku_zero.frontends.command import new_app, run
 from gomoku_zero.frontends.commands.analyse import analyse
+from gomoku_zero.frontends.commands.bench import bench
+from gomoku_zero.frontends.commands.compare import compare
 from gomoku_zero.frontends.commands.convert import convert
 from gomoku_zero.frontends.commands.match import match
 from gomoku_zero.frontends.commands.play import play
@@ -16,6 +18,8 @@ app.command()(serve)
 app.command()(analyse)
 app.command()(solve)
 app.command()(convert)
+app.command()(compare)
+app.command()(bench)
 
 
 @app.callback()

@@ -6,15 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomoku_zero.compiled import Floats, Record, compiled, field
-from gomoku_zero.game.board import MAX_POINTS, Cell, is_full, point_at
+from gomoku_zero.game.board import MAX_POINTS, Cell, cell_at, is_full
 from gomoku_zero.search.forced import list_viable_moves
 from gomoku_zero.search.fours import NO_WIN, win_by_fours
-from gomoku_zero.search.mcts.tree import NO_NODE, NodeId, State, Tree, add_node, find_child, prove
+from gomoku_zero.search.mcts.tree import (
+    NO_NODE,
+    NodeId,
+    Search,
+    State,
+    Tree,
+    add_node,
+    find_child,
+    prove,
+)
 
 # Below the root, a first expansion keeps only the likely moves. The others are added if all of
 # those are refuted, so no proof ever rests on a move that was left out.
 LIKELY_MOVES = 32
 _LIKELY_LOGITS = 6.0  # how far below the best
+_NARROWEST_MARGIN = 0.01
 _ROOT_FOURS_FACTOR = 25
 _LOWEST_LOGIT = -30.0  # below the best; keeps every prior above zero in float32
 
@@ -62,31 +72,28 @@ def examine(tree: Tree, index: NodeId, leaf: Leaf) -> None:
 
 
 @compiled
-def _logit(tree: Tree, logits: Floats, cell: Cell) -> float:
-    x, y = point_at(cell)
-    logit: float = logits[y * tree.board.width + x]
-    return logit
+def _spread_logits(tree: Tree, logits: Floats) -> None:
+    """Copy the evaluator's logits into `search.logits`, where a move's cell indexes them."""
+    width = tree.board.width
+    for y in range(width):
+        source, target = logits[y * width :], tree.search.logits[cell_at(0, y) :]
+        for x in range(width):
+            target[x] = source[x]
 
 
 @compiled
-def _rank_moves(tree: Tree, leaf: Leaf, logits: Floats, keep_all: bool) -> int:
-    """Put the moves to keep into `search.cells`, best first, and return their number."""
-    cutoff, most = -math.inf, MAX_POINTS
-    if not keep_all:
-        for slot in range(leaf.move_count):
-            cutoff = max(cutoff, _logit(tree, logits, leaf.moves[slot]) - _LIKELY_LOGITS)
-        most = LIKELY_MOVES
-    ranked, count = tree.search.cells, 0
-    for slot in range(leaf.move_count):
-        logit, rank = _logit(tree, logits, leaf.moves[slot]), count
-        if logit < cutoff:
-            continue
-        while rank > 0 and _logit(tree, logits, ranked[rank - 1]) < logit:
-            ranked[rank] = ranked[rank - 1]
-            rank -= 1
-        ranked[rank] = leaf.moves[slot]
-        count = min(count + 1, most)
-    return count
+def _keep_likely(search: Search, leaf: Leaf, best_logit: float) -> int:
+    """Move the likely moves to the front of `leaf.moves`, and return their number."""
+    count, margin = leaf.move_count, _LIKELY_LOGITS
+    while margin > _NARROWEST_MARGIN:
+        kept = 0
+        for slot in range(count):
+            leaf.moves[kept] = leaf.moves[slot]
+            kept += search.logits[leaf.moves[slot]] >= best_logit - margin
+        if kept <= LIKELY_MOVES:
+            return kept
+        count, margin = kept, 0.8 * margin
+    return LIKELY_MOVES
 
 
 @compiled
@@ -103,14 +110,18 @@ def _adopt(tree: Tree, old: NodeId, new: NodeId) -> None:
 @compiled
 def expand(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
     """Give a waiting node its value, and children whose priors are the softmax of `logits`."""
-    node, ranked = tree.nodes[leaf.node], tree.search.cells
-    count = _rank_moves(tree, leaf, logits, leaf.node == tree.search.root or node.child_count > 0)
-    first, best_logit, total = tree.search.used, _logit(tree, logits, ranked[0]), 0.0
-    for rank in range(count):
-        weight = math.exp(max(_LOWEST_LOGIT, _logit(tree, logits, ranked[rank]) - best_logit))
+    node, search = tree.nodes[leaf.node], tree.search
+    _spread_logits(tree, logits)
+    best_logit, count = -math.inf, leaf.move_count
+    for move in leaf.moves[:count]:
+        best_logit = max(best_logit, search.logits[move])
+    if leaf.node != search.root and node.child_count == 0:
+        count = _keep_likely(search, leaf, best_logit)
+    first, total = search.used, 0.0
+    for move in leaf.moves[:count]:
+        weight = math.exp(max(_LOWEST_LOGIT, search.logits[move] - best_logit))
         total += weight
-        child = add_node(tree, leaf.node, ranked[rank], weight)
-        earlier = find_child(tree, node, ranked[rank])
+        child, earlier = add_node(tree, leaf.node, move, weight), find_child(tree, node, move)
         if earlier != NO_NODE:
             _adopt(tree, earlier, child)
     for child in range(first, first + count):

@@ -37,8 +37,11 @@ def add_noise(tree: Tree) -> None:
     search, root = tree.search, tree.nodes[tree.search.root]
     if search.settings.exploration == Exploration.GUMBEL:
         for slot in range(root.child_count):
-            search.noise[slot] = -math.log(random.expovariate(1.0) + 1e-20)
-            search.rounds[slot] = 0
+            prior = tree.nodes[root.first_child + slot].prior
+            # The log of the prior, plus a draw from the Gumbel distribution.
+            search.noise[slot] = math.log(prior / (random.expovariate(1.0) + 1e-20))
+            search.rounds[slot], search.slots[slot] = 0, slot
+        search.sampled = 0
     elif search.settings.exploration == Exploration.DIRICHLET:
         total = 1e-30
         for slot in range(root.child_count):
@@ -66,8 +69,8 @@ def halving_round(moves: int, playout_limit: int, playout: int) -> int:
 def _value_weight(tree: Tree, root: Node) -> float:
     """How many logits a unit of value is worth: more, the better it has been searched."""
     most = 0
-    for index in range(root.first_child, root.first_child + root.child_count):
-        most = max(most, tree.nodes[index].visits)
+    for slot in tree.search.slots[: tree.search.sampled]:
+        most = max(most, tree.nodes[root.first_child + slot].visits)
     return tree.search.settings.gumbel_scale * (_GUMBEL_BASE_VISITS + most)
 
 
@@ -85,18 +88,33 @@ def _unvisited_value(tree: Tree, root: Node) -> float:
 
 
 @compiled
+def _sample_moves(tree: Tree, root: Node) -> None:
+    """Take the moves with the most noise, and one more for each of them that is refuted."""
+    search, slots, in_play = tree.search, tree.search.slots, 0
+    for rank in range(root.child_count):
+        if rank == search.sampled:
+            if in_play >= search.settings.gumbel_moves:
+                return
+            for other in range(rank + 1, root.child_count):
+                if search.noise[slots[other]] > search.noise[slots[rank]]:
+                    slots[rank], slots[other] = slots[other], slots[rank]
+            search.sampled += 1
+        in_play += not is_refuted(tree.nodes[root.first_child + slots[rank]])
+
+
+@compiled
 def _gumbel_child(tree: Tree, due_round: int) -> NodeId:
-    """The best by noise, prior and value among the moves that have come closest to `due_round`."""
+    """The best by noise and value of the sampled moves that have come closest to `due_round`."""
     search, root = tree.search, tree.nodes[tree.search.root]
-    weight, unvisited = _value_weight(tree, root), _unvisited_value(tree, root)
+    _sample_moves(tree, root)
+    weight = _value_weight(tree, root)
     best, best_round, best_score = NO_NODE, -(1 << 40), -math.inf
-    for slot in range(root.child_count):
+    for slot in search.slots[: search.sampled]:
         child, rounds = tree.nodes[root.first_child + slot], search.rounds[slot]
         closeness = rounds if rounds <= due_round else -rounds
         if is_refuted(child) or closeness < best_round:
             continue
-        value = -child.value if child.visits else unvisited
-        score = search.noise[slot] + math.log(child.prior) + weight * value
+        score = search.noise[slot] + weight * (-child.value if child.visits else root.value)
         if closeness > best_round or score > best_score:
             best, best_round, best_score = root.first_child + slot, closeness, score
     return best

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomoku_zero.compiled import Array, Record, compiled, field
-from gomoku_zero.game.board import MAX_POINTS, Board, Cell, place
+from gomoku_zero.game.board import CELLS, MAX_POINTS, Board, Cell, place
 from gomoku_zero.search.fours import FoursSearch
 
 NodeId = int
@@ -66,8 +66,12 @@ class Search(Record):
     depth: int  # of the deepest leaf
     fours: FoursSearch
     cells: NDArray[np.int64] = field(np.int64, MAX_POINTS + 1)  # scratch for lists of moves
-    noise: NDArray[np.float32] = field(np.float32, MAX_POINTS)  # [root child]: Gumbel draw
-    rounds: NDArray[np.int32] = field(np.int32, MAX_POINTS)  # [root child]: playouts given to it
+    logits: NDArray[np.float32] = field(np.float32, CELLS)  # scratch, indexed by cell
+    # For the root's exploration. A slot is a child's place among the root's children.
+    noise: NDArray[np.float32] = field(np.float32, MAX_POINTS)  # [slot]
+    rounds: NDArray[np.int32] = field(np.int32, MAX_POINTS)  # [slot]: playouts given to it
+    slots: NDArray[np.int16] = field(np.int16, MAX_POINTS)  # all of them, the sampled ones first
+    sampled: int
 
 
 class Tree(NamedTuple):

@@ -1,0 +1,65 @@
+"""How fast a network evaluates, and how little the tree search adds to that."""
+
+import time
+
+from gomoku_zero.arena.metrics import read_metrics
+from gomoku_zero.arena.openings import balanced_openings
+from gomoku_zero.evaluation.evaluator import Evaluation, Evaluator
+from gomoku_zero.evaluation.int8 import positions_per_second, try_int8
+from gomoku_zero.evaluation.model import MODEL_NAME, Model
+from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
+from gomoku_zero.evaluation.planes import PlaneBatch
+from gomoku_zero.evaluation.probes import probe_positions
+from gomoku_zero.search.mcts.searcher import Searcher
+
+_BATCH_SIZES = (8, 32)
+_REPEATS = 40
+
+
+class _Timed:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator, self.seconds, self.positions = evaluator, 0.0, 0
+
+    def __call__(self, planes: PlaneBatch) -> Evaluation:
+        started = time.perf_counter()
+        evaluation = self._evaluator(planes)
+        self.seconds += time.perf_counter() - started
+        self.positions += len(planes)
+        return evaluation
+
+
+def _bare_rate(model: bytes, size: int) -> float:
+    """ONNX Runtime with nothing around it: its best call, at its best batch size."""
+    evaluator = OnnxEvaluator(model)
+    batches = (probe_positions(size, count) for count in _BATCH_SIZES)
+    return max(positions_per_second(evaluator, planes, _REPEATS) for planes in batches)
+
+
+def network_figures(model: Model) -> dict[str, float]:
+    """Rates are positions a second on one core; shares are from 0 to 1."""
+    info, precision = model.info, model.info.precision
+    figures = {f"bare_{precision}": _bare_rate(model.data, info.size)}
+    if precision == "float32":
+        figures["bare_int8"] = _bare_rate(try_int8(model.data, info.size).model, info.size)
+    fastest = max(figures.values())
+
+    timed, seconds = _Timed(model.fastest_evaluator(info.size)), 0.0
+    for game in balanced_openings(12, info.size, info.rule):
+        searcher, started = Searcher(timed, game), time.perf_counter()
+        for _ in searcher.search(game, playouts=1000):
+            pass
+        seconds += time.perf_counter() - started
+    figures["play_rate"] = timed.positions / seconds
+    figures["play_share_of_bare"] = figures["play_rate"] / fastest
+    figures["play_inference_share"] = timed.seconds / seconds
+
+    # The model of a run directory comes with the record of that run's own self-play.
+    history = read_metrics(model.path.parent) if model.path.name == MODEL_NAME else []
+    rows = [row for row in history if row["evaluations"]]
+    if len(rows) > 1 and rows[-1]["evaluations"] > rows[0]["evaluations"]:
+        keys = "evaluations", "selfplay_seconds", "inference_seconds"
+        evaluations, cpu_seconds, inference = (rows[-1][key] - rows[0][key] for key in keys)
+        figures["selfplay_rate"] = evaluations / cpu_seconds
+        figures["selfplay_share_of_bare"] = figures["selfplay_rate"] / fastest
+        figures["selfplay_inference_share"] = inference / cpu_seconds
+    return figures
