@@ -123,3 +123,13 @@ def test_the_launcher_survives_an_old_console_and_never_imports_torch():
     assert b"Moves: h8 " in done.stdout
     assert b" numba" in done.stderr
     assert b" torch" not in done.stderr
+
+
+def test_the_browser_is_asked_for_the_same_game(monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        "gomoku_zero.frontends.web.server.serve", lambda **options: calls.append(options["start"])
+    )
+    play("", "--web", "--first", "white", "--difficulty", "easy", "--rule", "renju")
+    expected = {"rule": "renju", "size": 15, "mode": "ai", "first": "white", "difficulty": "easy"}
+    assert calls == [expected]
