@@ -21,7 +21,7 @@ from contextlib import closing
 import psutil
 
 from gomoku_zero import Game, GomokuError
-from gomoku_zero.frontends.web.app import STATIC
+from gomoku_zero.frontends.web.page import STATIC
 from gomoku_zero.game.notation import point_name
 
 CLIENTS, MS, SECONDS = 20, 100, 60

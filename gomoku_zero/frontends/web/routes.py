@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal, TypeVar
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from gomoku_zero import __version__
@@ -26,12 +26,7 @@ _PROBLEMS = {
     422: "The request is wrong; `detail` says how.",
     503: "The server is busy; try again shortly.",
 }
-_FILE_BODY = {
-    "requestBody": {
-        "required": True,
-        "content": {"text/plain": {"schema": {"type": "string", "examples": ["h8 i9 g7"]}}},
-    }
-}
+_TEXT = {"content": {"text/plain": {"schema": {"type": "string", "examples": ["h8 i9 g7"]}}}}
 
 router = APIRouter(
     prefix="/api",
@@ -80,7 +75,7 @@ async def opening(body: schemas.Setting, http: Request, service: TheService) -> 
     return schemas.Position.of(games[0])
 
 
-@router.post("/records/read", openapi_extra=_FILE_BODY)
+@router.post("/records/read", openapi_extra={"requestBody": {"required": True, **_TEXT}})
 async def read_records(
     http: Request, service: TheService, rule: Rule | None = None
 ) -> list[schemas.Record]:
@@ -100,11 +95,11 @@ async def read_records(
     ]
 
 
-@router.post("/records/write", response_class=PlainTextResponse, response_model=None)
-async def write_record(body: schemas.Record, format: Literal["sgf", "psq"] = "sgf") -> str:
+@router.post("/records/write", response_class=Response, responses={200: _TEXT})
+async def write_record(body: schemas.Record, format: Literal["sgf", "psq"] = "sgf") -> Response:
     """Write a game as the text of an SGF or PSQ file."""
     record = GameRecord(body.position.game(), body.black, body.white, body.result)
-    return format_games([record], format)
+    return PlainTextResponse(format_games([record], format))
 
 
 @router.post("/rooms")

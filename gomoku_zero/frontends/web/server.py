@@ -1,5 +1,6 @@
 """Starting and stopping the server."""
 
+import asyncio
 import errno
 import ipaddress
 import socket
@@ -13,6 +14,7 @@ from urllib.parse import urlencode, urlsplit
 
 import psutil
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from gomoku_zero.errors import SettingError
 from gomoku_zero.frontends.web import limits
@@ -23,10 +25,23 @@ from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import DEFAULT_SIZE, Rule
 
 
+class _Connection(H11Protocol):
+    """Closes if no request comes. uvicorn would wait for ever, and run out of connections."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        def close_if_silent() -> None:
+            if self.cycle is None and transport.get_protocol() is self:  # or it is a WebSocket's
+                transport.close()
+
+        super().connection_made(transport)
+        self.loop.call_later(limits.BODY_SECONDS, close_if_silent)
+
+
 class Server(uvicorn.Server):
     def __init__(self, service: Service, hosts: Collection[str] = ()) -> None:
         config = uvicorn.Config(
             create_app(service, hosts),
+            http=_Connection,
             log_level="error",
             lifespan="off",
             limit_concurrency=limits.CONNECTIONS,

@@ -51,6 +51,13 @@ def test_sockets_are_limited_and_the_page_still_loads(new_client, monkeypatch):
         assert client.get("/").is_success
 
 
+def test_only_the_files_of_the_page_are_served_and_only_once(client):
+    assert client.get("/static/%2e%2e/app.py").status_code == 404
+    tag = client.get("/static/main.js").headers["ETag"]
+    assert client.get("/static/main.js", headers={"If-None-Match": tag}).status_code == 304
+    assert client.get("/static/api.js", headers={"If-None-Match": tag}).status_code == 200
+
+
 @pytest.mark.parametrize("path", ["/", "/docs"])
 def test_pages_may_load_nothing_from_elsewhere(client, path):
     assert client.get(path).headers["Content-Security-Policy"].startswith("default-src 'self';")

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from gomoku_zero.frontends.web.app import STATIC
+from gomoku_zero.frontends.web.page import STATIC
 from gomoku_zero.game.notation import parse_point
 from gomoku_zero.game.records import load_games
 

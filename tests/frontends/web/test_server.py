@@ -1,7 +1,9 @@
+import socket
+
 import pytest
 
 from gomoku_zero.errors import ModelError, SettingError
-from gomoku_zero.frontends.web import server
+from gomoku_zero.frontends.web import limits, server
 
 from .conftest import wait_until
 
@@ -11,6 +13,15 @@ def test_a_port_in_use_is_explained():
         port = taken.getsockname()[1]
         with pytest.raises(SettingError, match=f"port {port} is in use"):
             server.serve(port=port)
+
+
+def test_a_silent_connection_is_closed_but_not_a_socket_in_use(new_client, searches, monkeypatch):
+    client = new_client()
+    monkeypatch.setattr(limits, "BODY_SECONDS", 0.5)
+    with client.socket("think", {"moves": [], "ms": 800}) as in_use:
+        with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=10) as silent:
+            assert silent.recv(1) == b""
+        assert in_use.hear()["type"] == "update"
 
 
 def test_a_damaged_model_is_refused_at_the_start(tmp_path):

@@ -26,7 +26,7 @@ def test_a_bad_request_is_told_its_cause(client):
 
 
 def test_a_silent_client_is_sent_away(client, monkeypatch):
-    monkeypatch.setattr(limits, "BODY_SECONDS", 0.05)
+    monkeypatch.setattr(limits, "BODY_SECONDS", 0.5)
     with client.socket("think") as socket:
         assert "no request arrived" in socket.hear()["detail"]
 
