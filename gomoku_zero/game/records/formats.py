@@ -10,7 +10,7 @@ from gomoku_zero.files import MIB, decode, read_bytes, write_whole
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.records.move_list import read_move_lists, write_move_lists
 from gomoku_zero.game.records.psq import read_psq, write_psq
-from gomoku_zero.game.records.record import MAX_GAMES, GameRecord, RecordError, Source
+from gomoku_zero.game.records.record import MAX_GAMES, MAX_NODES, GameRecord, RecordError, Source
 from gomoku_zero.game.records.sgf import read_sgf, write_sgf
 from gomoku_zero.game.records.sgf_syntax import START
 from gomoku_zero.game.rules import DEFAULT_SIZE, Rule, check_size, parse_rule
@@ -106,7 +106,8 @@ def save_games(path: str | Path, records: Sequence[GameRecord]) -> list[str]:
     """Write the format that the suffix names, and return its `losses` for the user to hear."""
     format = format_of(Path(path))
     data = format_games(records, format).encode(errors="replace")
-    if len(records) > MAX_GAMES or len(data) > MAX_BYTES:
+    nodes = sum(len(record.game.moves) + 1 for record in records)
+    if len(records) > MAX_GAMES or nodes > MAX_NODES or len(data) > MAX_BYTES:
         raise RecordError(f"{path} would be too large to read back; write to several files")
     write_whole(Path(path), data)
     return losses(records, format)

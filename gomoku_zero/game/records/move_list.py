@@ -10,16 +10,15 @@ from dataclasses import dataclass, field
 
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import format_moves, parse_moves
-from gomoku_zero.game.records.record import GameRecord, Source, moves_from_empty_board, replay
+from gomoku_zero.game.records.record import GameRecord, Line, Source, moves_from_empty_board, replay
 from gomoku_zero.game.rules import DEFAULT_SIZE, Rule
 
 _HEADING = re.compile(rf"#\s*({'|'.join(Rule)})(?:\s+([0-9]{{1,4}})\s*x\s*([0-9]{{1,4}}))?")
 _MOVE_NUMBER = re.compile(r"(?<![a-z0-9])[0-9]{1,3}[.)]")
-_ONE_MOVE = re.compile(r"[a-z][0-9]+[,;]?")
+_ONE_MOVE = re.compile(r"[a-z][0-9]+")
+_SEPARATORS = re.compile(r'[,;"]')  # as a spreadsheet writes them
 _NO_MOVES = "-"
 _MAX_LINE = 10_000  # characters; a full board takes a fifth of that
-
-Line = tuple[int, str]
 
 
 @dataclass
@@ -58,15 +57,15 @@ def read_move_lists(text: str, source: Source) -> list[GameRecord]:
 
 def _sections(text: str, source: Source) -> list[_Section]:
     sections = [_Section(source.choose_rule(""), source.choose_size(None))]
-    for number, line in enumerate(text.lower().split("\n"), 1):
+    for number, line in source.lines(text.lower()):
         if len(line) > _MAX_LINE:
             raise source.error(number, f"over {_MAX_LINE:,} characters; put one game on each line")
-        if heading := _HEADING.fullmatch(line.strip()):
+        if heading := _HEADING.fullmatch(line):
             label, *sides = heading.groups()
             with source.at(number):
                 size = source.choose_size(*(int(side) if side else None for side in sides))
             sections.append(_Section(source.choose_rule(label), size))
-        elif moves := line.partition("#")[0].strip():
+        elif moves := _SEPARATORS.sub(" ", line.partition("#")[0]).strip():
             sections[-1].lines.append((number, moves))
     return sections
 

@@ -18,6 +18,7 @@ from gomoku_zero.game.notation import Point
 from gomoku_zero.game.records.record import (
     FORFEIT,
     GameRecord,
+    Line,
     RecordError,
     Source,
     moves_from_empty_board,
@@ -33,11 +34,9 @@ _END_OF_NAMES = "-1"
 _NO_NAME = "?"
 _DRAW, _FIRST_WON, _SECOND_WON, _UNDECIDED = 0, 1, 2, -1
 
-Line = tuple[int, str]
-
 
 def read_psq(text: str, source: Source) -> GameRecord:
-    lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = source.lines(text)
     with source.at(lines[0][0]):
         header = _HEADER.match(lines[0][1])
         if header is None:

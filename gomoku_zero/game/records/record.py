@@ -10,8 +10,12 @@ from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import Point, point_name
 from gomoku_zero.game.rules import DEFAULT_SIZE, Colour, Result, Rule, check_size
 
-MAX_GAMES = 10_000  # in one file
+MAX_GAMES = 10_000  # in one file, as are these:
+MAX_NODES = 1_000_000  # of SGF
+MAX_LINES = 100_000  # of PSQ or a move list
 RESIGNATION, TIME, FORFEIT = "resignation", "time", "forfeit"
+
+Line = tuple[int, str]
 
 
 class RecordError(FileError):
@@ -67,6 +71,12 @@ class Source:
         if self.size not in (None, width):
             raise SettingError(f"the board's size is {width}, not {self.size}; leave --size out")
         return check_size(width)
+
+    def lines(self, text: str) -> list[Line]:
+        """The lines that are not blank, each with its number."""
+        if text.count("\n") > MAX_LINES:
+            raise RecordError(f"{self.name} is over the limit of {MAX_LINES:,} lines; split it")
+        return [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
 
     def check_count(self, games: int) -> None:
         if games > MAX_GAMES:

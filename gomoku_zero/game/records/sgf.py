@@ -30,6 +30,7 @@ _COLOURS = {"B": Colour.BLACK, "W": Colour.WHITE}
 _SETUP = {"AE": None, "AB": Colour.BLACK, "AW": Colour.WHITE}
 _REASONS = {RESIGNATION: "Resign", TIME: "Time", FORFEIT: "Forfeit"}
 _DETAILS = "AN BR BT CP DT EV GC GN ON OT PC RO SO TM US WR WT".split()  # noqa: SIM905
+_MOST_NAMED = 20  # of the properties that are not read
 _ABOUT_THE_FILE = ("AP", "CA", "FF", "GM", "ST")
 _KNOWN = {*_COLOURS, *_SETUP, *_DETAILS, *_ABOUT_THE_FILE, "C", "PB", "PL", "PW", "RE", "RU", "SZ"}
 
@@ -126,7 +127,7 @@ def _read_game(main_line: MainLine, source: Source) -> GameRecord:
     unread = {
         "variations": main_line.has_variations,
         "the order of moves before a pass or a set-up": play.lost_order,
-        f"the SGF properties {' '.join(others):.60}": bool(others),
+        **{f"the SGF property {name}": True for name in others[:_MOST_NAMED]},
     }
     return GameRecord(
         game,

@@ -12,7 +12,7 @@ import numpy as np
 from sgfmill import sgf_grammar
 
 from gomoku_zero.files import decode
-from gomoku_zero.game.records.record import RecordError, Source
+from gomoku_zero.game.records.record import MAX_NODES, RecordError, Source
 
 MAX_NESTING = 1000  # variations within variations; the longest game has 484 moves
 
@@ -106,6 +106,8 @@ def _check_limits(data: bytes, source: Source) -> None:
     depths = np.cumsum(opens.astype(np.int8) - closes, dtype=np.int32)
     if depths.max(initial=0) > MAX_NESTING:
         raise RecordError(f"{source.name} nests variations over the limit of {MAX_NESTING:,} deep")
+    if np.count_nonzero(marks == ord(";")) > MAX_NODES:
+        raise RecordError(f"{source.name} is over the limit of {MAX_NODES:,} nodes; split it")
     source.check_count(int(np.count_nonzero(closes & (depths <= 0))))
 
 

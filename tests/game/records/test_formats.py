@@ -156,7 +156,7 @@ def test_passes_at_the_end_of_a_game_change_nothing():
 def test_what_sgf_reading_leaves_out_is_told():
     assert losses([one("(;B[hh]LB[aa:x](;W[ii])(;W[jj]))")], "sgf") == [
         "variations",
-        "the SGF properties LB",
+        "the SGF property LB",
     ]
 
 
@@ -185,6 +185,7 @@ def test_wrong_bytes_do_not_swallow_a_move():
     [
         ("h8i9g7", ["h8 i9 g7"]),
         ("h8,i9\nh8;j10 # a remark", ["h8 i9", "h8 j10"]),
+        ('"h8","i9",\n,,\nh8,j10,k11', ["h8 i9", "h8 j10 k11"]),
         ("h8\ni9\ng7", ["h8 i9 g7"]),
         ("1. h8 i9\n2. g7\n\n1.h8 2.j10", ["h8 i9 g7", "h8 j10"]),
     ],
@@ -223,6 +224,8 @@ def test_several_games_stay_apart(format):
         pytest.param("(;)" * 10_001, "limit of 10,000 games", id="sgf games"),
         pytest.param("a1 a2\n" * 10_001, "limit of 10,000 games", id="listed games"),
         pytest.param("(" + ";AB[aa:oo]" * 1000 + ")", "set-up stones", id="set-up"),
+        pytest.param("(" + ";" * 1_000_001 + ")", "limit of 1,000,000 nodes", id="nodes"),
+        pytest.param(HEADER + "1,1\n" * 100_000, "limit of 100,000 lines", id="lines"),
         pytest.param(" " * (MAX_BYTES + 1), "limit of 8 MiB", id="size"),
     ],
 )
