@@ -13,7 +13,7 @@ from tests.reference import RULES, crowded_game, point, position
 from tests.search.solver.checker import Position, any_fours_win, attack_holds, these_fours_win
 
 AMPLE = 30  # seconds; these searches end long before
-TANGLE = "c3 c13 d3 d13 h3 h13 i3 i13 m3 m13 m4 m12 c8 m8 c7 m9"  # many threats that lead nowhere
+TANGLE = "c3 c13 d3 d13 h3 h13 i3 i13 m3 m13 m4 m12 c8 m8 c7 m9"  # needs a long search
 
 
 def line_of(game, **options):
