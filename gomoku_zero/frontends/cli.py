@@ -10,10 +10,12 @@ from gomoku_zero.frontends.commands.match import match
 from gomoku_zero.frontends.commands.play import play
 from gomoku_zero.frontends.commands.serve import serve
 from gomoku_zero.frontends.commands.solve import solve
+from gomoku_zero.frontends.commands.tune import tune
 
 app = new_app()
 app.command()(play)
 app.command()(match)
+app.command()(tune)
 app.command()(serve)
 app.command()(analyse)
 app.command()(solve)

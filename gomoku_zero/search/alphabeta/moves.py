@@ -32,7 +32,9 @@ class StoneRows(Record):
 
 
 class MoveList(Record):
-    count: int
+    count: int  # moves not yet taken
+    taken: int
+    forced: bool  # they are the answers to a threat
     highest: int  # the greatest urgency in the whole list
     shortfall: int  # how far below that the move last taken is
     ranks: NDArray[np.int64] = field(np.int64, MAX_POINTS + 1)  # urgency * CELLS + cell
@@ -87,8 +89,9 @@ def _list_near(board: Board, rows: StoneRows, moves: MoveList) -> int:
 def list_moves(board: Board, rows: StoneRows, tables: Tables, moves: MoveList) -> None:
     """Fill `moves`, from the position alone. It is left empty only if the mover has lost."""
     me = board.to_move & 1
-    is_forced = is_threatened(board) or board.threat_counts[me, Threat.FIVE.value]
-    moves.count = 0 if is_forced else _list_near(board, rows, moves)
+    moves.taken, moves.forced = 0, is_threatened(board)
+    can_win = board.threat_counts[me, Threat.FIVE.value]
+    moves.count = 0 if moves.forced or can_win else _list_near(board, rows, moves)
     if moves.count == 0:
         moves.count = list_viable_moves(board, moves.ranks[:])
     highest = -_FIRST
@@ -117,7 +120,7 @@ def take_best(moves: MoveList) -> Cell:
     index = 0
     while moves.ranks[index] != best:
         index += 1
-    moves.count -= 1
+    moves.count, moves.taken = moves.count - 1, moves.taken + 1
     moves.ranks[index] = moves.ranks[moves.count]
     moves.shortfall = max(0, moves.highest - best // CELLS)
     return int(best % CELLS)

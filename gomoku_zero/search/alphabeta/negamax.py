@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gomoku_zero.compiled import Array, Record, compiled
-from gomoku_zero.game.board import NO_CELL, Cell, pass_turn
+from gomoku_zero.game.board import NO_CELL, Cell
 from gomoku_zero.game.patterns import Threat
 from gomoku_zero.search.alphabeta.moves import (
     faces_four,
@@ -38,11 +38,15 @@ from gomoku_zero.search.alphabeta.state import (
     play,
     take_back,
 )
-from gomoku_zero.search.alphabeta.table import Entry, bounds_of, settles, slot
+from gomoku_zero.search.alphabeta.table import AT_LEAST, Entry, bounds_of, settles, slot
 from gomoku_zero.search.stop import StopFlag
+
+_OVERTIME = 2 * PLY  # how far past its depth a line may run while threes are being answered
 
 
 class Context(NamedTuple):
+    """All that a search works on, as one argument."""
+
     search: Search
     tables: Tables
     stop: StopFlag
@@ -63,7 +67,7 @@ def _is_leaf(search: Search, ply: int, depth: int) -> bool:
         return True
     if depth > 0 or faces_four(search.board):
         return False
-    return depth <= -search.knobs[11] or not is_threatened(search.board)
+    return depth <= -_OVERTIME or not is_threatened(search.board)
 
 
 @compiled
@@ -89,7 +93,7 @@ def _score_at_sight(context: Context, ply: int, depth: int, alpha: int, beta: in
         return evaluate(board, context.tables)
     if search.selective and is_scout and abs(beta) < DECIDED and not is_threatened(board):
         score = evaluate(board, context.tables)
-        if is_clear_cut(search, score - beta, context.tables.scale, depth):
+        if is_clear_cut(search, score - beta, depth):
             return score
     return UNKNOWN
 
@@ -108,7 +112,7 @@ def _prepare_moves(context: Context, ply: int) -> None:
 def _remember(context: Context, depth: int, score: int, bounds: int, move: Cell) -> None:
     key = context.search.board.key
     entry = context.table[slot(context.table, key)]
-    if bounds & 1 or entry.key != key ^ context.search.salt:
+    if bounds & AT_LEAST or entry.key != key ^ context.search.salt:  # else no move stood out
         entry.move = move
     entry.key, entry.depth = key ^ context.search.salt, depth
     entry.score, entry.bounds = score, bounds
@@ -127,71 +131,31 @@ def negamax(context: Context, ply: int, depth: int, alpha: int, beta: int) -> in
     if score != UNKNOWN:
         return score
 
-    threatened = is_threatened(search.board)
-    if (
-        search.knobs[12]
-        and beta == alpha + 1
-        and not threatened
-        and depth >= 2 * PLY
-        and (
-            not context.frames[ply - 1].passed
-            and abs(beta) < DECIDED
-            and evaluate(search.board, context.tables) >= beta
-        )
-    ):
-        frame.passed = True
-        pass_turn(search.board)
-        score = -negamax(context, ply + 1, depth - search.knobs[12] - depth // 4, -beta, -alpha)
-        pass_turn(search.board)
-        frame.passed = False
-        if score >= beta:
-            return beta
-
     _prepare_moves(context, ply)
-    if (
-        search.knobs[19]
-        and depth >= 4 * PLY
-        and context.table[slot(context.table, search.board.key)].key
-        != search.board.key ^ search.salt
-    ):
-        depth -= search.knobs[19]
-    below = depth - move_cost(search)
-    best, best_move, floor, tried = -win_in(search.board, 2), NO_CELL, alpha, 0
-    while frame.moves.count and not is_too_late(search, tried, depth, best, threatened):
-        move = take_best(frame.moves)
-        doubt = 200 * frame.moves.shortfall // context.tables.scale
-        if (
-            search.selective
-            and tried
-            and best > -DECIDED
-            and doubt > search.knobs[15] + search.knobs[16] * max(0, depth) // PLY
-        ):
+    moves, deeper = frame.moves, depth - move_cost(search, frame.moves)
+    best, best_move, floor = -win_in(search.board, 2), NO_CELL, alpha
+    while moves.count and best < beta:
+        move = take_best(moves)
+        if is_too_late(search, moves, depth, best):
+            search.guessed |= best <= -DECIDED
             break
         play(search, move)
-        if tried == 0 or not search.prune:
-            score = -negamax(context, ply + 1, below, -beta, -floor)
+        if moves.taken == 1 or not search.prune:
+            score = -negamax(context, ply + 1, deeper, -beta, -floor)
         else:  # probably worse than the best so far, which a window of no width shows cheaply
-            less = reduction(search, tried, depth)
-            if search.selective and depth >= 2 * PLY:
-                less += min(doubt, 800) * search.knobs[17] * PLY // 10000
-                if beta > alpha + 1:
-                    less = less * search.knobs[18] // 4
-            score = -negamax(context, ply + 1, below - less, -floor - 1, -floor)
+            less = reduction(search, moves.taken, moves.shortfall, depth)
+            score = -negamax(context, ply + 1, deeper - less, -floor - 1, -floor)
             if score > floor and (less or score < beta):
-                score = -negamax(context, ply + 1, below, -beta, -floor)
+                score = -negamax(context, ply + 1, deeper, -beta, -floor)
         take_back(search, move)
         if search.stopped:
             return 0
-        tried += 1
         if score > best:
             best, best_move = score, move
             floor = max(floor, score) if search.prune else floor
             join(frame.line, move, context.frames[ply + 1].line)
-        if best >= beta:
-            break
 
-    if best <= -DECIDED and best < beta and (frame.moves.count or not threatened):
-        search.guessed = True
+    search.guessed |= best <= -DECIDED and best < beta and not moves.forced
     _remember(context, depth, best, bounds_of(best, alpha, beta), best_move)
     return best
 
@@ -206,7 +170,7 @@ def _score_root_move(context: Context, cell: Cell, depth: int, floor: int, tried
     play(search, cell)
     score = INFINITY
     if floor > -INFINITY:
-        less = reduction(search, tried, depth) * search.knobs[14] // 4
+        less = reduction(search, tried + 1, 0, depth)
         score = -negamax(context, 1, depth - PLY - less, -floor - 1, -floor)
     if score > floor:
         score = -negamax(context, 1, depth - PLY, -INFINITY, -floor)

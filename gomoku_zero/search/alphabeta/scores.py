@@ -40,7 +40,6 @@ SHAPES = _LINE_VALUES**4
 class Tables(Record):
     """`Weights`, worked out for every shape."""
 
-    scale: int
     tempo: int
     worth: NDArray[np.int32] = field(np.int32, 2, 2, SHAPES)  # [to move, MOVER or OPPONENT, shape]
     urgency: NDArray[np.int32] = field(np.int32, 2, 2, SHAPES)  # likewise; ranks moves
@@ -62,7 +61,7 @@ def shape_values(terms: Terms) -> NDArray[np.float64]:
 
 @lru_cache(maxsize=8)
 def build_tables(weights: Weights, rule: Rule) -> Tables:
-    tables = Tables.new(scale=round(weights.scale), tempo=round(weights.tempo))
+    tables = Tables.new(tempo=round(weights.tempo))
     ratios = {
         BLACK: (weights.black_attack, weights.black_defence),
         WHITE: (weights.white_attack, weights.white_defence),

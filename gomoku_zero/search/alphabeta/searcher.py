@@ -13,6 +13,7 @@ from gomoku_zero.game.notation import Point
 from gomoku_zero.search.alphabeta.moves import is_threatened, ranked_moves, read_stones
 from gomoku_zero.search.alphabeta.negamax import Context, RootMove, search_root
 from gomoku_zero.search.alphabeta.scores import DECIDED, build_tables, estimate_value
+from gomoku_zero.search.alphabeta.selective import LAST_RESORTS
 from gomoku_zero.search.alphabeta.state import MAX_DEPTH, MAX_PLY, PLY, Frame, Search
 from gomoku_zero.search.alphabeta.table import TABLE_SIZE, Entry
 from gomoku_zero.search.alphabeta.weights import Weights
@@ -21,12 +22,12 @@ from gomoku_zero.search.stop import Stop
 _NO_LIMIT = 1 << 62
 _LONG_SEARCH = 100_000  # nodes, after which the next depth may take long enough to want Ctrl-C
 _ONLY_MOVE_DEPTH = 4  # enough to value a position in which there is no choice
-_ROOT_DEFENCES = 40
-KNOBS = [12, 30, 35, 0, 25, 0, 2, 30, 3, 6, 60, 8, 0, 4, 2, 9999, 0, 0, 4, 0] + [0] * 4
 
 
 @dataclass(frozen=True)
 class Settings:
+    """A search ends at the first limit that it reaches, or when it is stopped."""
+
     weights: Weights
     width: int
     depth: int | None = None
@@ -56,7 +57,10 @@ class Searcher:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._search = Search.new(
-            width=settings.width, prune=settings.prune, selective=settings.selective, knobs=KNOBS
+            width=settings.width,
+            prune=settings.prune,
+            selective=settings.selective,
+            scale=round(settings.weights.scale),
         )
         self._frames = Frame.array(MAX_PLY)
         self._table = Entry.array(TABLE_SIZE)
@@ -93,7 +97,7 @@ class Searcher:
         return Context(search, tables, Stop().flag, self._frames, self._table)
 
     def _root_moves(self, game: Game, top: int) -> Array[RootMove]:
-        width = _ROOT_DEFENCES if self.settings.selective else 0
+        width = LAST_RESORTS if self.settings.selective else 0
         points = ranked_moves(game, self.settings.weights, max(self.settings.width, top, width))
         moves = RootMove.array(len(points) + 1)
         for index, point in enumerate(points):

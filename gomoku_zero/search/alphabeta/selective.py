@@ -1,6 +1,7 @@
 """Selective search: guesses that spend the time on the lines that matter.
 
 Unlike pruning, these can change the score. `classical` uses them and `alphabeta` does not.
+Margins are in units of the weights' `scale`, and depths in moves.
 """
 
 import math
@@ -8,10 +9,17 @@ import math
 from gomoku_zero.compiled import compiled
 from gomoku_zero.game.board import count_threats
 from gomoku_zero.game.patterns import Threat
-from gomoku_zero.search.alphabeta.moves import faces_four, is_threatened
+from gomoku_zero.search.alphabeta.moves import MoveList, faces_four
 from gomoku_zero.search.alphabeta.scores import DECIDED, UNKNOWN, win_in
 from gomoku_zero.search.alphabeta.state import MAX_PLY, PLY, Line, Search
 from gomoku_zero.search.fours import NO_WIN, win_by_fours
+
+LAST_RESORTS = 40  # moves to try before a position is given up as lost
+_FOURS_BUDGET = 12
+_LEAD_PER_DEPTH = 0.2  # what the side that is behind may still make up
+_DEFICIT, _DEFICIT_PER_DEPTH = 0.2, 0.28  # what the mover may
+_SHORTFALL, _SHORTFALL_PER_DEPTH = 0.65, 0.27  # how much less urgent than the best a move may be
+_DEFENCES = 4  # tried against a three, and one more for each move of depth
 
 
 @compiled
@@ -20,8 +28,8 @@ def score_by_fours(search: Search, line: Line, ply: int) -> int:
     board = search.board
     if not count_threats(board, board.to_move, Threat.FOUR) or faces_four(board):
         return UNKNOWN
-    plies = win_by_fours(board, search.fours, search.knobs[0])
-    search.nodes += search.knobs[0] - search.fours.budget
+    plies = win_by_fours(board, search.fours, _FOURS_BUDGET)
+    search.nodes += _FOURS_BUDGET - search.fours.budget
     if plies == NO_WIN:
         return UNKNOWN
     line.length = min(plies - 2, MAX_PLY - 1 - ply)
@@ -31,39 +39,42 @@ def score_by_fours(search: Search, line: Line, ply: int) -> int:
 
 
 @compiled
-def is_clear_cut(search: Search, lead: int, scale: int, depth: int) -> bool:
-    """Whether `depth` more is unlikely to undo the estimate's `lead` over the window."""
-    board = search.board
+def is_clear_cut(search: Search, lead: int, depth: int) -> bool:
+    """Futility: whether the search is unlikely to undo the estimate's `lead` over the window."""
     if lead < 0:
-        return -lead * 100 * PLY > scale * (search.knobs[1] * PLY + search.knobs[2] * depth)
-    if count_threats(board, 1 - board.to_move, Threat.FOUR_THREE):
+        return -lead > search.scale * (_DEFICIT + _DEFICIT_PER_DEPTH * depth / PLY)
+    if count_threats(search.board, 1 - search.board.to_move, Threat.FOUR_THREE):
         return False
-    return lead * 100 * PLY > scale * (search.knobs[3] * PLY + search.knobs[4] * depth)
+    return lead > search.scale * _LEAD_PER_DEPTH * depth / PLY
 
 
 @compiled
-def move_cost(search: Search) -> int:
-    """How much depth a move from this position uses up. Forced replies use less."""
-    if not search.selective or not is_threatened(search.board):
+def move_cost(search: Search, moves: MoveList) -> int:
+    """The depth that a move uses up. Forced replies use less, which extends forcing lines."""
+    if not (search.selective and moves.forced):
         return PLY
-    return search.knobs[5] if faces_four(search.board) else search.knobs[6]
+    return 0 if faces_four(search.board) else PLY // 2
 
 
 @compiled
-def is_too_late(search: Search, tried: int, depth: int, best: int, threatened: bool) -> bool:
-    """Whether to leave the remaining moves untried."""
+def is_too_late(search: Search, moves: MoveList, depth: int, best: int) -> bool:
+    """Whether to skip the move just taken, and all after it."""
     if not search.selective:
-        return tried >= search.width
+        return moves.taken > search.width
     if best <= -DECIDED:
-        return tried >= search.knobs[7]
-    if threatened:
-        return tried >= search.knobs[13] + depth // PLY
-    return tried >= min(search.width, search.knobs[8] + depth * search.knobs[9] // (4 * PLY))
+        return moves.taken > LAST_RESORTS
+    depth = max(0, depth)
+    if moves.shortfall > search.scale * (_SHORTFALL + _SHORTFALL_PER_DEPTH * depth / PLY):
+        return True
+    if moves.forced:
+        return moves.taken > _DEFENCES + depth // PLY
+    return moves.taken > search.width * (depth + 3 * PLY) // (8 * PLY)  # `width` at depth 5
 
 
 @compiled
-def reduction(search: Search, tried: int, depth: int) -> int:
-    """How much less deep a late move is searched, unless it turns out to be good."""
+def reduction(search: Search, place: int, shortfall: int, depth: int) -> int:
+    """How much less deep the `place`-th move is searched, unless it turns out to be good."""
     if not search.selective or depth < 2 * PLY:
         return 0
-    return int(search.knobs[10] / 100 * PLY * math.log(depth / PLY) * math.log(tried + 1))
+    lateness = 0.4 * math.log(depth / PLY) * math.log(place)
+    return int(PLY * (lateness + 1.4 * min(shortfall / search.scale, 4.0)))

@@ -23,15 +23,14 @@ class Frame(Record):
 
     moves: MoveList
     line: Line  # the best play from here
-    passed: int  # the move being searched is a null move
 
 
 class Search(Record):
     board: Board
     rows: StoneRows
     fours: FoursSearch
-    knobs: list[int] = field(np.int64, 24)
     width: int
+    scale: int  # of the weights
     salt: int  # mixed into the table's keys; a new one empties the table at no cost
     nodes: int
     node_limit: int

@@ -1,0 +1,1 @@
+"""Finding weights for `classical` by letting it play itself. `rounds` holds the loop."""
