@@ -9,8 +9,10 @@ HEAD_CHANNELS = 16
 
 
 class NetworkShape(SettingsGroup):
-    blocks: int = Field(4, ge=1, le=40, description="Residual blocks of two 3 x 3 convolutions.")
-    channels: int = Field(32, ge=4, le=256, description="Features kept for each point.")
+    blocks: int = Field(
+        default=4, ge=1, le=40, description="Residual blocks of two 3 x 3 convolutions."
+    )
+    channels: int = Field(default=32, ge=4, le=256, description="Features kept for each point.")
 
     def __str__(self) -> str:
         return f"{self.blocks} blocks x {self.channels} channels"

@@ -11,36 +11,48 @@ from gomoku_zero.settings import SettingsGroup
 
 class SelfPlaySettings(SettingsGroup):
     root: Literal["gumbel", "puct"] = Field(
-        "gumbel",
+        default="gumbel",
         description="How the root explores: Gumbel sampling, or PUCT with Dirichlet noise.",
     )
-    playouts: int = Field(32, ge=2, le=2000, description="Network evaluations for each move.")
-    gumbel_moves: int = Field(8, ge=2, le=32, description="Moves that the Gumbel root samples.")
+    playouts: int = Field(
+        default=32, ge=2, le=2000, description="Network evaluations for each move."
+    )
+    gumbel_moves: int = Field(
+        default=8, ge=2, le=32, description="Moves that the Gumbel root samples."
+    )
     gumbel_scale: float = Field(
-        0.1,
+        default=0.1,
         gt=0,
         le=10,
         description="How far search values move the Gumbel policy from the priors.",
     )
     pattern_positions: int = Field(
-        20_000,
+        default=20_000,
         ge=0,
         description="The first positions come from the pattern evaluator. 0 learns from nothing.",
     )
-    pattern_playouts: int = Field(64, ge=2, le=2000, description="Playouts for those positions.")
+    pattern_playouts: int = Field(
+        default=64, ge=2, le=2000, description="Playouts for those positions."
+    )
     plain_opening_share: float = Field(
-        0.1, ge=0, le=1, description="Games that start from 0 to 2 stones, not a balanced opening."
+        default=0.1,
+        ge=0,
+        le=1,
+        description="Games that start from 0 to 2 stones, not a balanced opening.",
     )
     outcome_weight: float = Field(
-        0.3, ge=0, le=1, description="The result's share of a value target; the rest is searched."
+        default=0.3,
+        ge=0,
+        le=1,
+        description="The result's share of a value target; the rest is searched.",
     )
     inference: Literal["auto", "onnx", "torch"] = Field(
-        "auto",
+        default="auto",
         description="onnx: a process for each worker, on the CPU. torch: threads that share one "
         "evaluator on the device. auto: torch unless the device is the CPU.",
     )
     device_batch: int = Field(
-        512, ge=8, le=8192, description="Positions sent to the torch evaluator at once."
+        default=512, ge=8, le=8192, description="Positions sent to the torch evaluator at once."
     )
 
 

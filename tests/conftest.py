@@ -15,3 +15,21 @@ def test_data():
     if not folder:
         pytest.skip("GOMOKU_TEST_DATA is not set")
     return Path(folder)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("there is no NVIDIA GPU")
+
+
+@pytest.fixture(scope="session")
+def untrained_model(tmp_path_factory):
+    """The path of a small freestyle model with random weights."""
+    from tests.networks import model_bytes, small_network
+
+    path = tmp_path_factory.mktemp("model") / "untrained, v1.onnx"
+    path.write_bytes(model_bytes(small_network()))
+    return path

@@ -21,7 +21,7 @@ from selfplay.pool import WorkerPool
 from selfplay.settings import Job
 from selfplay.shared_evaluator import SharedEvaluator
 from selfplay.supply import busy_share, leaves_per_second
-from selfplay.worker import Weights
+from selfplay.worker import Harvest, Weights
 from training.config import Config
 from training.learner import Learner
 from training.replay import Replay
@@ -139,7 +139,7 @@ def _time_self_play(
     for _ in range(workers):  # leave start-up out
         while pool.receive(timeout=1) is None:
             pass
-    started, harvests = time.perf_counter(), []
+    started, harvests = time.perf_counter(), list[Harvest]()
     busy, positions = (shared.busy_seconds, shared.positions) if shared else (0.0, 0)
     while not harvests or time.perf_counter() - started < seconds:
         harvests += filter(None, [pool.receive(timeout=0.2)])

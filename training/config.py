@@ -16,28 +16,35 @@ from selfplay.settings import SelfPlaySettings
 
 
 class LearnerSettings(SettingsGroup):
-    batch_size: int = Field(128, ge=8, le=16384, description="Samples in one learning step.")
+    batch_size: int = Field(
+        default=128, ge=8, le=16384, description="Samples in one learning step."
+    )
     sample_reuse: float = Field(
-        3.5, gt=0, le=100, description="How often a position is learned from, on average."
+        default=3.5, gt=0, le=100, description="How often a position is learned from, on average."
     )
     learning_rate: float = Field(
-        0.005, gt=0, le=1, description="At its peak. See docs/training.md for the schedule."
+        default=0.005, gt=0, le=1, description="At its peak. See docs/training.md for the schedule."
     )
-    weight_decay: float = Field(0.05, ge=0, le=10, description="Decoupled, as in AdamW.")
+    weight_decay: float = Field(default=0.05, ge=0, le=10, description="Decoupled, as in AdamW.")
     value_weight: float = Field(
-        2.0, gt=0, le=100, description="Of the value loss, beside the policy loss."
+        default=2.0, gt=0, le=100, description="Of the value loss, beside the policy loss."
     )
     average_steps: int = Field(
-        100, ge=1, description="The network that plays is an average over about so many steps."
+        default=100,
+        ge=1,
+        description="The network that plays is an average over about so many steps.",
     )
 
 
 class ReplaySettings(SettingsGroup):
     capacity: int = Field(
-        100_000, ge=100, le=50_000_000, description="The most positions held, at 280 bytes each."
+        default=100_000,
+        ge=100,
+        le=50_000_000,
+        description="The most positions held, at 280 bytes each.",
     )
     window_share: float = Field(
-        0.4,
+        default=0.4,
         gt=0,
         le=1,
         description="Learn from the newest such share of all positions so far, up to the capacity.",
@@ -46,26 +53,37 @@ class ReplaySettings(SettingsGroup):
 
 class RatingSettings(SettingsGroup):
     time_share: float = Field(
-        0.07, ge=0.001, le=0.1, description="The most of the run's time that rating may take."
+        default=0.07,
+        ge=0.001,
+        le=0.1,
+        description="The most of the run's time that rating may take.",
     )
-    games: int = Field(200, ge=2, le=2000, description="The most games in one rating match.")
+    games: int = Field(
+        default=200, ge=2, le=2000, description="The most games in one rating match."
+    )
 
 
 class Config(SettingsGroup):
-    format_version: Literal[1] = Field(1, description="Of this file.")
-    preset: Literal["quick", "cpu", "gpu"] = Field("quick", description="Where defaults come from.")
-    rule: Rule = Field(Rule.FREESTYLE, description="freestyle, standard or renju.")
-    size: int = Field(DEFAULT_SIZE, ge=MIN_SIZE, le=MAX_SIZE, description="The side of the board.")
+    format_version: Literal[1] = Field(default=1, description="Of this file.")
+    preset: Literal["quick", "cpu", "gpu"] = Field(
+        default="quick", description="Where defaults come from."
+    )
+    rule: Rule = Field(default=Rule.FREESTYLE, description="freestyle, standard or renju.")
+    size: int = Field(
+        default=DEFAULT_SIZE, ge=MIN_SIZE, le=MAX_SIZE, description="The side of the board."
+    )
     seed: int = Field(
-        0, ge=0, lt=2**63, description="For the first weights and all random choices."
+        default=0, ge=0, lt=2**63, description="For the first weights and all random choices."
     )
-    minutes: float = Field(10, gt=0, le=1e6, description="How long one invocation trains.")
+    minutes: float = Field(default=10, gt=0, le=1e6, description="How long one invocation trains.")
     device: Literal["auto", "cpu", "cuda", "mps"] = Field(
-        "auto", description="auto takes a GPU if there is one."
+        default="auto", description="auto takes a GPU if there is one."
     )
-    workers: int = Field(0, ge=0, le=4096, description="Self-play workers. 0 suits the machine.")
+    workers: int = Field(
+        default=0, ge=0, le=4096, description="Self-play workers. 0 suits the machine."
+    )
     iteration_seconds: float = Field(
-        8,
+        default=8,
         ge=0.1,
         le=3600,
         description="Between checkpoints, each of which gives workers new weights.",

@@ -20,7 +20,7 @@ class TensorBoardCurves(Listener):
         """Points beyond `step`, left by an iteration that was cut short, are hidden."""
         self._folder = folder
         try:
-            self._writer = SummaryWriter(str(folder), purge_step=step + 1)  # type: ignore[no-untyped-call]
+            self._writer = SummaryWriter(str(folder), purge_step=step + 1)
         except OSError as error:
             raise FileError(f"cannot write {folder}: {error.strerror}") from None
 
@@ -30,7 +30,7 @@ class TensorBoardCurves(Listener):
             for group, keys in _GROUPS.items():
                 for key in keys:
                     if row.get(key) is not None:
-                        self._writer.add_scalar(f"{group}/{key}", row[key], row["step"])  # type: ignore[no-untyped-call]
-            self._writer.close() if last else self._writer.flush()  # type: ignore[no-untyped-call]
+                        self._writer.add_scalar(f"{group}/{key}", row[key], row["step"])
+            self._writer.close() if last else self._writer.flush()
         except OSError as error:
             raise FileError(f"cannot write {self._folder}: {error.strerror}") from None

@@ -28,7 +28,8 @@ from gomoku_zero.game.rules import Rule
 # Each row: what the mover could make on a point adds to that point's logit, what the opponent
 # could make adds to it, and the same two for the position's value before tanh.
 _ATTACK, _DEFENCE, _ASSET, _LIABILITY = range(4)
-_PER_LINE = {
+_Weights = dict[int, tuple[float, float, float, float]]
+_PER_LINE: _Weights = {
     Pattern.CLOSED_ONE: (0.1, 0.1, 0.0, 0.0),
     Pattern.OPEN_ONE: (0.3, 0.2, 0.0, 0.0),
     Pattern.CLOSED_TWO: (0.6, 0.4, 0.001, -0.001),
@@ -40,7 +41,7 @@ _PER_LINE = {
     Pattern.OPEN_FOUR: (8.0, 3.0, 1.0, -0.08),
     Pattern.FIVE: (20.0, 12.0, 3.0, -0.1),
 }
-_PER_THREAT = {
+_PER_THREAT: _Weights = {
     Threat.DOUBLE_TWO: (0.3, 0.1, 0.01, -0.005),
     Threat.THREE_PLUS: (0.5, 0.3, 0.05, -0.02),
     Threat.DOUBLE_THREE: (1.5, 0.5, 0.5, -0.08),
@@ -53,11 +54,11 @@ _PER_THREAT = {
 def _shape_weights() -> FloatRows:
     """[shape, the four columns above]"""
 
-    def table(weights: dict[int, tuple[float, ...]]) -> NDArray[np.float32]:
+    def table(weights: _Weights) -> NDArray[np.float32]:
         return np.array([weights.get(index, (0, 0, 0, 0)) for index in range(16)], np.float32)
 
-    per_line = table({**_PER_LINE})
-    weights: FloatRows = table({**_PER_THREAT})[THREATS[0]]
+    per_line = table(_PER_LINE)
+    weights: FloatRows = table(_PER_THREAT)[THREATS[0]]
     for line in shape_lines():
         weights += per_line[line]
     return weights

@@ -45,6 +45,6 @@ def new_planes(count: int, size: int) -> PlaneBatch:
 
 def encode(game: Game) -> NDArray[np.float32]:
     """The network's input for one game: float32 [4, size, size]."""
-    planes = new_planes(1, game.size)[0]
+    planes: Planes = new_planes(1, game.size)[0]
     write_planes(game.board(), planes)
     return planes.astype(np.float32)

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+import torch
+
+from gomoku_zero.evaluation.int8 import difference
+from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
+from gomoku_zero.evaluation.probes import probe_positions
+from models import devices
+from models.torch_evaluator import Block, TorchEvaluator
+from tests.networks import model_bytes, small_network
+
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)]
+
+
+def evaluator_on(device, say=print):
+    return TorchEvaluator(small_network(), torch.device(device), 9, 32, say)
+
+
+def assert_agrees(evaluator, network, count):
+    planes = probe_positions(9, count)
+    error = difference(evaluator(planes), OnnxEvaluator(model_bytes(network))(planes))
+    assert max(error.value_error, error.policy_error) < 3e-3
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_any_number_of_positions_goes_through_the_fixed_block(device):
+    evaluator = evaluator_on(device)
+    for count in (1, 32, 70, 5):
+        assert_agrees(evaluator, small_network(), count)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_new_weights_reach_a_block_that_is_already_in_use(device):
+    evaluator = evaluator_on(device)
+    evaluator(probe_positions(9, 5))
+    evaluator.load(small_network(1))
+    assert_agrees(evaluator, small_network(1), 5)
+
+
+def test_half_precision_is_accurate_enough(monkeypatch):
+    monkeypatch.setattr("models.torch_evaluator.inference_dtype", lambda _: torch.float16)
+    assert_agrees(evaluator_on("cpu"), small_network(), 5)
+
+
+def test_the_forward_pass_stays_on_the_device_in_half_precision():
+    evaluator = evaluator_on("meta")
+    evaluator.load(small_network(1))
+    block = evaluator.new_block()
+    answers = block.forward()
+    assert (answers.device.type, answers.dtype) == ("meta", torch.float16)
+    assert (block.answers.shape, block.answers.dtype) == (answers.shape, answers.dtype)
+    assert (block.planes.device.type, block.planes.dtype) == ("cpu", torch.int8)
+
+
+def test_running_out_of_memory_shrinks_the_batch_and_says_so(monkeypatch):
+    forward, said = Block.forward, []
+
+    def on_a_small_card(block):
+        if len(block.planes) > 8:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return forward(block)
+
+    monkeypatch.setattr(Block, "forward", on_a_small_card)
+    assert_agrees(evaluator_on("cpu", said.append), small_network(), 32)
+    assert [message[-3:] for message in said] == ["16.", " 8."]
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float16)])
+def test_a_card_without_bfloat16_learns_in_float16(monkeypatch, native, dtype):
+    def supported(including_emulation=True):
+        return native or including_emulation
+
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", supported)
+    assert devices.learning_dtype(torch.device("cuda")) is dtype
+
+
+def test_a_cpu_only_torch_beside_an_nvidia_card_is_noticed(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(devices, "_nvidia_card", lambda: "RTX 3060")
+    with pytest.raises(ValueError, match=r"CPU-only.*RTX 3060.*pip install"):
+        devices.choose_device("cuda")
+    monkeypatch.setattr(devices, "_nvidia_card", lambda: None)
+    assert devices.idle_card_advice() is None
+
+
+@pytest.mark.cuda
+def test_a_graph_can_be_recorded_while_another_thread_uses_the_card():
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        answer = thread.submit(lambda: evaluator_on("cuda")(probe_positions(9, 5)))
+        while not answer.done():
+            torch.ones(1000, device="cuda").sum().item()
+    assert np.isfinite(answer.result()[0]).all()

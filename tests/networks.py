@@ -1,0 +1,49 @@
+"""Small networks, and samples for them to learn from."""
+
+from functools import cache
+
+import numpy as np
+import torch
+
+from gomoku_zero.evaluation.model import ModelInfo
+from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
+from gomoku_zero.game.rules import Rule
+from gomoku_zero.search.mcts.root import seed_exploration
+from models.export import to_onnx
+from models.network import Network
+from models.shape import NetworkShape
+from selfplay.lockstep import Lockstep
+from selfplay.settings import Job, SelfPlaySettings
+
+SMALL = NetworkShape(blocks=1, channels=16)
+torch.set_num_threads(1)
+
+
+def small_network(seed=0, shape=SMALL):
+    """Untrained, but with statistics in its normalisations, so that folding them matters."""
+    torch.manual_seed(seed)
+    network = Network(shape)
+    for _ in range(20):
+        network(torch.rand(4, 4, 7, 7).round())
+    return network.eval()
+
+
+def model_bytes(network, rule="freestyle", size=15, step=0):
+    return to_onnx(network, ModelInfo(Rule(rule), size, parameters=1, step=step))
+
+
+def job(size=9, rule="freestyle", seed=0, **settings):
+    return Job(size, Rule(rule), SelfPlaySettings(**settings), seed)
+
+
+@cache
+def pattern_samples(games=20, size=9, rule="freestyle", **settings):
+    """The samples of at least so many self-play games on the pattern evaluator."""
+    seed_exploration(1)
+    table = Lockstep(job(size, rule, **settings), batch_size=16, playouts=16)
+    evaluator, parts = PatternEvaluator(size, Rule(rule)), []
+    while games > 0:
+        table.deliver(evaluator(table.collect()))
+        samples, count = table.take_finished()
+        parts, games = parts + samples, games - count
+    return np.concatenate(parts, dtype=parts[0].dtype)

@@ -1,0 +1,86 @@
+import pytest
+
+from gomoku_zero import Game, make_player
+from gomoku_zero.game.symmetry import SYMMETRIES, transform_point
+from gomoku_zero.search.stop import Stop
+from tests.reference import point, position
+
+SEARCHERS = ["mcts:playouts=50", "net:playouts=50", "easy", "medium", "hard:ms=30"]
+
+
+@pytest.fixture(params=SEARCHERS)
+def player(request, untrained_model):
+    return make_player(request.param, model=untrained_model, seed=1)
+
+
+@pytest.mark.parametrize("symmetry", range(SYMMETRIES))
+def test_blocks_a_four_along_every_edge(player, symmetry):
+    moves = position("a1 h8 a2 h9 a3 j9 a4").moves
+    game = Game.from_moves([transform_point(move, symmetry, 15) for move in moves])
+    assert player.analyse(game).move == transform_point(point("a5"), symmetry, 15)
+
+
+def test_makes_five_rather_than_block(player):
+    analysis = player.analyse(position("a1 h8 a2 h9 a3 h10 a4 h11"))
+    assert (analysis.move, analysis.value, analysis.proven) == (point("a5"), 1, True)
+
+
+def test_stops_a_broken_three_on_the_edge(player):
+    move = player.analyse(position("e1 h8 f1 m12 h1")).move
+    assert move in {point("d1"), point("g1"), point("i1")}
+
+
+def test_opens_in_the_centre_of_any_board(player):
+    assert [player.analyse(Game(size)).move for size in (5, 15, 22)] == [(2, 2), (7, 7), (11, 11)]
+
+
+def test_answers_when_stopped_before_it_began_and_leaves_the_game_alone(player):
+    game, stop = position("h8 i9"), Stop()
+    stop.request()
+    assert player.analyse(game, stop=stop).move in game.empty_points()
+    assert game.moves == [(7, 7), (8, 6)]
+
+
+def test_answers_with_an_empty_point_when_the_only_block_is_a_foul():
+    game = Game.from_stones("f8 g8 h9 h10 c3", "d4 e5 f6 g7", rule="renju")
+    assert point("h8") in game.forbidden()
+    analysis = make_player("mcts:playouts=20").analyse(game)
+    assert analysis.move in game.legal_moves()
+    assert analysis.value == -1
+
+
+def test_the_line_of_a_win_by_fours_runs_to_the_open_four():
+    game = Game.from_stones("e8 f8 g8 h9 h10", "d8 a1 c1 o1")
+    line = make_player("mcts:playouts=20").analyse(game).line
+    assert line[:2] == [point("h8"), point("i8")]
+    assert line[2] in {point("h7"), point("h11")}
+
+
+@pytest.mark.parametrize("name", ["net", "policy", "easy", "hard"])
+def test_a_model_for_another_rule_is_refused(name, untrained_model):
+    with pytest.raises(ValueError, match="trained for freestyle, not renju"):
+        make_player(f"{name}:model={untrained_model}").analyse(Game(rule="renju"))
+
+
+def test_without_a_fitting_model_the_pattern_engine_plays_and_says_so():
+    player, game = make_player("hard:ms=20"), position("h8", rule="standard")
+    assert "pattern engine" in player.describe(game)
+    assert player.analyse(game).move in game.empty_points()
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("nett", "unknown player"),
+        ("mcts:depth=3", "no option 'depth'"),
+        ("mcts:ms=soon", "not a number"),
+        ("mcts:ms=nan", "not a number"),
+        ("mcts:playouts=0", "not a whole number"),
+        ("mcts:100", "key=value"),
+        ("mcts:ms=1,ms=2", "twice"),
+        (r"net:model=C:\My Runs\a,b.onnx,ms=5", r"cannot read C:\\My Runs\\a,b.onnx:"),
+    ],
+)
+def test_a_bad_spec_names_its_cause(spec, cause):
+    with pytest.raises(ValueError, match=cause):
+        make_player(spec)

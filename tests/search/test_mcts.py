@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+
+from gomoku_zero import Game
+from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
+from gomoku_zero.game.board import point_at
+from gomoku_zero.search.mcts.root import halving_round
+from gomoku_zero.search.mcts.searcher import Searcher
+from gomoku_zero.search.mcts.tree import State
+from tests.reference import RULES, crowded_game, point, position
+
+
+def indifferent(planes):
+    return np.zeros((len(planes), planes[0, 0].size), np.float32), np.zeros(len(planes), np.float32)
+
+
+def searched(game, playouts, evaluator=None, **options):
+    searcher = Searcher(evaluator or PatternEvaluator(game.size, game.rule), game, **options)
+    list(searcher.search(game, playouts))
+    return searcher
+
+
+def exact_value(game):
+    """Plain minimax to the end of the game, for the side to move."""
+    best, mover = -1, game.to_move
+    for move in game.empty_points():
+        game.play(move)
+        result = game.result
+        value = (
+            -exact_value(game)
+            if result is None
+            else 0
+            if result == "draw"
+            else 1
+            if result == mover
+            else -1
+        )
+        game.undo()
+        if (best := max(best, value)) == 1:
+            break
+    return best
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_endgames_are_proven_with_the_value_that_minimax_gives(rule):
+    values = []
+    for seed in range(25):
+        game = crowded_game(seed, 6, rule, 30)
+        if len(game.empty_points()) <= 6:
+            root = searched(game, 10_000, indifferent).root
+            assert root.state >= State.WON
+            assert root.value == exact_value(game), game
+            values.append(float(root.value))
+    assert set(values) == {-1, 0, 1}
+
+
+def test_a_double_three_is_proven_whatever_the_evaluator_thinks():
+    searcher = searched(Game.from_stones("f8 g8 h9 h10", "a1 c1 a15 o1"), 3000, indifferent)
+    assert searcher.root.state == State.WON
+
+
+def test_a_defence_that_the_priors_rule_out_is_found_before_a_loss_is_claimed():
+    def loves_the_top_rows(planes):
+        logits, values = indifferent(planes)
+        logits[:, :30] = 20
+        logits[:, 7 * 15 + 6] = 40  # g8, after which Black threatens a four-three on h8
+        return logits, values
+
+    searcher = searched(Game.from_stones("e8 f8 h9 h10", "d8 h12 a1 c1"), 60, loves_the_top_rows)
+    (threat,) = searcher.child_for(point("g8"))
+    assert threat.state == State.EXPANDED
+    assert threat.complete
+
+
+@pytest.mark.parametrize("batch_size", [1, 16])
+def test_a_value_is_the_mean_of_what_lies_below_it(batch_size):
+    game = position("h8 i9 g10 k7")
+    searcher = searched(game, 400, batch_size=batch_size)
+    nodes, waiting = searcher.tree.nodes, [int(searcher.tree.search.root)]
+    assert searcher.tree.search.playouts == 400
+    assert searcher.tree.board.key == game.board().key
+    while waiting:
+        node = nodes[index := waiting.pop()]
+        assert node.pending == 0
+        if node.state == State.EXPANDED:
+            below = range(node.first_child, node.first_child + node.child_count)
+            assert all(nodes[child].parent == index for child in below)
+            open_moves = [nodes[child] for child in below if nodes[child].state != State.WON]
+            values = [-child.value for child in open_moves for _ in range(child.visits)]
+            values += [] if node.complete and node.child_count == 1 else [node.own_value]
+            assert (node.visits, node.value) == (
+                len(values),
+                pytest.approx(np.mean(values), abs=1e-4),
+            )
+            waiting += below
+
+
+def test_the_subtree_is_kept_when_the_game_goes_on_and_dropped_when_it_does_not():
+    game = position("h8 i9 g10 k7")
+    searcher = searched(game, 500)
+    best = searcher.best_children(1)[0]
+    visits = int(best.visits)
+    game.play(point_at(best.move))
+    list(searcher.search(game, 10))
+    assert searcher.root.visits > visits > 50
+    list(searcher.search(position("c3 d4"), 10))
+    assert searcher.root.visits == 11
+
+
+def test_a_full_tree_ends_the_search_without_overflowing():
+    searcher = searched(position("h8 a1"), 10**6, capacity=20_000)
+    assert 10_000 < searcher.tree.search.used <= 20_000
+
+
+def test_sequential_halving_spends_the_playouts_on_ever_fewer_moves():
+    rounds = [halving_round(8, 32, playout) for playout in range(32)]
+    assert np.bincount(rounds).tolist() == [8, 4, 4] + [2] * 8

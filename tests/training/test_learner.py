@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+import torch
+
+from models.weight_files import all_finite
+from tests.networks import pattern_samples, small_network
+from training.config import LearnerSettings, ReplaySettings
+from training.learner import Learner, LearningError
+from training.replay import Replay
+from training.schedule import rate_share
+
+
+@pytest.fixture
+def replay():
+    replay = Replay(ReplaySettings(), 9, seed=0)
+    replay.add(pattern_samples())
+    return replay
+
+
+def learner_on(device="cpu", say=print):
+    learner = Learner(small_network(), LearnerSettings(batch_size=32), torch.device(device), say)
+    learner.settle() if device != "meta" else None
+    return learner
+
+
+def train(learner, replay, steps):
+    for _ in range(steps):
+        learner.step(replay.draw(learner.batch_size), 1.0)
+    return learner.settle()
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def test_learning_moves_every_weight_and_lowers_the_loss(replay, device):
+    learner = learner_on(device)
+    before, first = train(learner, replay, 5)
+    train(learner, replay, 60)
+    after, last = train(learner, replay, 10)
+    assert last.policy < first.policy - 0.5
+    for name, _ in learner.network.named_parameters():
+        for group in ("network", "average"):
+            assert not torch.equal(before[f"{group}/{name}"], after[f"{group}/{name}"]), name
+
+
+@pytest.mark.cuda
+def test_float16_with_loss_scaling_learns(replay, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: False)
+    learner = learner_on("cuda")
+    first = train(learner, replay, 5)[1]
+    assert train(learner, replay, 100)[1].policy < first.policy
+
+
+def test_a_whole_step_stays_on_the_device(replay):
+    learner = learner_on("meta")
+    assert learner.step(replay.draw(8), 1.0)
+    assert {each.grad.device.type for each in learner.network.parameters()} == {"meta"}
+
+
+def test_a_restored_learner_takes_the_very_same_next_step(replay):
+    first, second = learner_on(), learner_on()
+    second.restore(train(first, replay, 5)[0], first.steps)
+    examples = replay.draw(32)
+    for learner in (first, second):
+        learner.step(examples, 1.0)
+    ours, theirs = first.settle()[0], second.settle()[0]
+    assert all(torch.equal(ours[name], theirs[name]) for name in ours)
+
+
+def test_a_loss_that_is_not_finite_is_rolled_back_until_that_is_hopeless(replay):
+    said = []
+    learner = learner_on(say=said.append)
+    good, poisoned = train(learner, replay, 3)[0], replay.draw(32)
+    poisoned.values[0] = np.nan
+    learner.step(poisoned, 1.0)
+    state, losses = learner.settle()
+    assert (losses, learner.steps, len(said)) == (None, 3, 1)
+    assert all(torch.equal(state[name], good[name]) for name in good)
+    assert all_finite(train(learner, replay, 3)[0])
+    with pytest.raises(LearningError, match="not finite"):
+        for _ in range(10):
+            learner.step(poisoned, 1.0)
+            learner.settle()
+
+
+def test_running_out_of_memory_halves_the_batch_and_says_so(replay):
+    def on_a_small_card(_, inputs):
+        if len(inputs[0]) > 16:
+            raise RuntimeError("MPS backend out of memory")
+
+    said = []
+    learner = learner_on(say=said.append)
+    learner.network.register_forward_pre_hook(on_a_small_card)
+    train(learner, replay, 3)
+    assert (learner.batch_size, learner.steps) == (16, 2)
+    assert "batches of 16" in said[0]
+
+
+def test_the_rate_cools_only_at_the_end_and_warms_again_for_an_extension():
+    assert rate_share(0, 0.0) < 0.1
+    assert rate_share(500, 0.1) == rate_share(2000, 0.6) == 1
+    assert rate_share(3000, 1.0) == pytest.approx(0.1)
+    assert rate_share(12_000, 0.0) == pytest.approx(0.5, abs=0.01)

@@ -1,0 +1,82 @@
+import itertools
+import threading
+
+import pytest
+
+from gomoku_zero import load_model
+from gomoku_zero.evaluation.model import Model
+from tests.networks import model_bytes, small_network
+from training.config import Config, RatingSettings
+from training.rating import BASELINE, RUNGS, Allowance, Opponent, Rating, Standing, rate
+from training.referee import Referee
+from training.report import Report
+from training.run_directory import MAX_SNAPSHOTS, RunDirectory
+
+
+def rating(step, elo, opponent=BASELINE, score=0.5):
+    interval = {"elo_low": elo - 100, "elo_high": elo + 100}
+    return Rating(
+        step=step,
+        elo=elo,
+        **interval,
+        baseline_score=score,
+        opponent=opponent,
+        score=score,
+        games=40,
+    )
+
+
+def test_an_outgrown_opponent_gives_way_to_the_next_rung_and_then_to_a_snapshot():
+    standing = Standing()
+    standing.admit(rating(1, 300, score=0.85))
+    for step, rung in enumerate(RUNGS, 2):
+        assert standing.opponent == rung
+        standing.admit(rating(step, rung.elo + 400, rung, score=0.91))
+    assert standing.opponent == Opponent(elo=RUNGS[-1].elo + 400, margin=100, step=step)
+    assert step in standing.steps_to_keep()
+
+
+def test_a_match_with_a_snapshot_continues_the_scale(tmp_path):
+    run, model = RunDirectory(tmp_path), model_bytes(small_network(), size=7)
+    run.snapshot(5).parent.mkdir()
+    run.snapshot(5).write_bytes(model)
+    snapshot = Opponent(elo=5000, margin=900, step=5)
+    result = rate(Model(model, run.model), snapshot, run, Allowance(600, 6, threading.Event()))
+    assert result.games == 4
+    assert 4500 < result.elo < 5500
+    assert result.elo_high - result.elo > 900
+
+
+def test_a_collapse_stays_out_of_model_onnx_and_is_reported(tmp_path, monkeypatch):
+    elos = {1: 100, 2: 400, 3: 300, 4: -200, 5: 450}
+    monkeypatch.setattr(
+        "training.referee.rate", lambda model, *_: rating(model.info.step, elos[model.info.step])
+    )
+    run = RunDirectory(tmp_path / "R&D")
+    referee, report = Referee(run, RatingSettings(), Standing(), 60), Report(run, Config())
+    history, playing = [], []
+    for step in elos:
+        model = model_bytes(small_network(), step=step)
+        referee.offer_unrated(model)
+        referee.start(model)
+        history.append({"seconds": 60 * step, "games": step, **referee.verdict(wait=True)})
+        playing.append(load_model(run.root).info.step)
+        if step in (3, 4, 5):
+            report.iteration(history, last=False)
+            assert ("collapsed" in run.report.read_text()) == (step > 3)
+    assert playing == [1, 2, 3, 3, 5]
+    assert "It has recovered" in run.report.read_text()
+    assert "R&amp;D" in run.report.read_text()
+
+
+@pytest.mark.parametrize("kept", [2, 57])
+def test_snapshots_are_thinned_evenly_around_those_still_needed(tmp_path, kept):
+    run = RunDirectory(tmp_path)
+    run.snapshot(0).parent.mkdir()
+    for step in range(1, 201):
+        run.snapshot(step).touch()
+        run.thin_snapshots({kept})
+    steps = [step for step in range(1, 201) if run.snapshot(step).exists()]
+    assert len(steps) == MAX_SNAPSHOTS
+    assert {1, kept, 200} <= set(steps)
+    assert max(b - a for a, b in itertools.pairwise(steps)) <= 20

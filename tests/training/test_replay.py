@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from tests.networks import pattern_samples
+from training.config import ReplaySettings
+from training.replay import Replay
+
+
+def numbered(first, count):
+    """Samples whose values tell their order."""
+    samples = np.repeat(pattern_samples()[:1], count)
+    samples["value"] = np.arange(first, first + count) / 2**16
+    return samples
+
+
+def numbers(values):
+    return (values * 2**16).astype(int).tolist()
+
+
+def new_replay(capacity=100):
+    return Replay(ReplaySettings(capacity=capacity), 9, seed=0)
+
+
+@pytest.mark.parametrize("chunk", [7, 100, 250])
+def test_only_the_newest_are_held(chunk):
+    replay = new_replay()
+    for first in range(0, 500, chunk):
+        replay.add(numbered(first, chunk))
+    assert len(replay) == 100
+    assert set(numbers(replay.draw(3000).values)) == set(range(replay.total - 100, replay.total))
+
+
+def test_the_window_grows_with_the_run():
+    replay = new_replay(60_000)
+    replay.add(numbered(0, 50_000))
+    assert 30_000 <= min(numbers(replay.draw(1000).values)) < 31_000
+
+
+def test_loading_returns_to_the_checkpoint_and_the_folder_stays_bounded(tmp_path):
+    replay = new_replay()
+    for first in range(0, 400, 40):
+        replay.prune(tmp_path)
+        replay.add(numbered(first, 40))
+        replay.save(tmp_path)
+    assert len(list(tmp_path.iterdir())) == 4
+
+    resumed = new_replay()
+    resumed.load(tmp_path, 360, print)  # the last checkpoint was never written
+    assert numbers(resumed.newest(len(resumed))["value"]) == list(range(260, 360))
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize("damage", ["cut", "off the board", "pickle"])
+def test_a_damaged_file_is_named_and_the_rest_is_kept(tmp_path, damage):
+    replay, said = new_replay(), []
+    for first in (0, 40):
+        replay.add(numbered(first, 40))
+        replay.save(tmp_path)
+    file = min(tmp_path.iterdir())
+    if damage == "cut":
+        file.write_bytes(file.read_bytes()[:-9])
+    else:
+        samples = numbered(0, 40)
+        samples["points"] = 9999
+        np.save(file, np.array([{}]) if damage == "pickle" else samples)
+    resumed = new_replay()
+    resumed.load(tmp_path, 80, said.append)
+    assert (len(resumed), resumed.total) == (40, 80)
+    assert file.name in said[0]

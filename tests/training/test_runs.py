@@ -1,0 +1,212 @@
+"""train.py as users meet it: whole runs on a small board, and what can befall them."""
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import torch
+
+from gomoku_zero import load_model
+from gomoku_zero.arena.metrics import read_metrics
+from gomoku_zero.files import read_toml
+from models.export import check_export
+from models.weight_files import load_checkpoint
+from training.check import self_check
+from training.config import PRESETS, merged, validated
+from training.run_directory import RunDirectory
+from training.state import RunState
+
+ROOT = Path(__file__).parents[2]
+VERSION_1 = Path(__file__).parent / "fixtures" / "run-v1"
+TINY = """
+size = 7
+iteration_seconds = 0.5
+[network]
+blocks = 1
+channels = 16
+[selfplay]
+playouts = 8
+pattern_positions = 0
+device_batch = 64
+[learner]
+batch_size = 64
+sample_reuse = 2
+[replay]
+capacity = 3000
+"""
+
+
+@pytest.fixture
+def command(tmp_path):
+    (tmp_path / "tiny.toml").write_text(TINY)
+    where = ["--config", tmp_path / "tiny.toml", "--run-dir", tmp_path / "my run"]
+    return [sys.executable, ROOT / "train.py", "--device", "cpu", *where]
+
+
+def finish(*command, status=0):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=400)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 240
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+def workers_of(trainer):
+    children = psutil.Process(trainer.pid).children(recursive=True)
+    return [
+        each for each in children if is_alive(each) and "spawn_main" in " ".join(each.cmdline())
+    ]
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def open_state(folder):
+    run = RunDirectory(folder)
+    return RunState(validated(read_toml(run.config), run.config), run, torch.device("cpu"), print)
+
+
+def test_a_run_survives_a_dead_worker_a_rival_a_kill_and_ctrl_c(command, tmp_path):
+    run, command = tmp_path / "my run", [*command, "--preset", "quick", "--workers", "1"]
+    trainer = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    try:
+        wait_for(lambda: read_metrics(run))
+        (first,) = workers_of(trainer)
+        first.kill()
+        wait_for(lambda: [each for each in workers_of(trainer) if each != first])
+        assert "another trainer" in finish(*command, status=2).stderr
+        games = read_metrics(run)[-1]["games"]
+        wait_for(lambda: read_metrics(run)[-1]["games"] > games)
+        family = psutil.Process(trainer.pid).children(recursive=True)
+    finally:
+        trainer.kill()
+        trainer.wait()
+    wait_for(lambda: not any(map(is_alive, family)))
+
+    before, state = read_metrics(run), open_state(run)
+    assert state.history in (before, before[:-1])
+    saved = state.history[-1]
+    assert (state.learner.steps, len(state.replay)) == (saved["step"], saved["replay"])
+
+    trainer = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    try:
+        wait_for(lambda: len(read_metrics(run)) > len(before))
+        if os.name != "nt":  # there, Ctrl-C cannot be sent to one process alone
+            trainer.send_signal(signal.SIGINT)
+            output = trainer.communicate(timeout=120)[0]
+            assert trainer.returncode == 130
+            assert "Resuming" in output
+            assert "Stopped and saved" in output
+            assert load_checkpoint(run).info.step == read_metrics(run)[-1]["step"]
+    finally:
+        trainer.kill()
+        trainer.communicate()
+    after = read_metrics(run)
+    assert after[: len(state.history)] == state.history
+    assert after[-1]["positions"] > saved["positions"]
+
+
+def test_the_gpu_preset_learns_from_nothing_on_the_cpu_and_exports(command, tmp_path):
+    run = tmp_path / "my run"
+    while not (history := read_metrics(run)) or history[-1]["step"] < 150:
+        done = finish(*command, "--preset", "gpu", "--minutes", "0.3")
+    assert "play.py --model" in done.stdout
+    assert "--size 7" in done.stdout
+    assert read_toml(run / "config.toml")["selfplay"]["inference"] == "torch"
+    assert history[0]["evaluations"] > 0
+    assert history[-1]["policy_loss"] < history[0]["policy_loss"] - 0.3
+    assert history[-1]["elo_low"] < history[-1]["elo"] < history[-1]["elo_high"]
+    assert "Strength and loss" in (run / "report.html").read_text()
+    assert list((run / "tensorboard").glob("events.*"))
+
+    exported = tmp_path / "small.onnx"
+    done = finish(sys.executable, ROOT / "export_onnx.py", run, "-o", exported, "--int8")
+    assert "times as fast" in done.stdout
+    assert load_model(exported).info.step == history[-1]["step"]
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def test_the_self_check_passes_and_names_a_bottleneck(device, capsys, command, tmp_path):
+    config = validated(merged(PRESETS["gpu"], read_toml(tmp_path / "tiny.toml")), "tiny")
+    assert self_check(config, torch.device(device), seconds=0.2)
+    assert "Bottleneck" in capsys.readouterr().out
+
+
+def test_the_self_check_fails_on_a_device_that_computes_wrongly(monkeypatch, command, tmp_path):
+    monkeypatch.setattr("models.torch_evaluator.Block.run", lambda block: block.answers.fill_(0.9))
+    config = validated(merged(PRESETS["gpu"], read_toml(tmp_path / "tiny.toml")), "tiny")
+    assert not self_check(config, torch.device("cpu"), seconds=0.1)
+
+
+@pytest.fixture
+def stored_run(tmp_path):
+    return Path(shutil.copytree(VERSION_1, tmp_path / "stored"))
+
+
+def test_a_run_of_format_version_1_opens_whole(stored_run):
+    state, last = open_state(stored_run), read_metrics(VERSION_1)[-1]
+    assert (state.learner.steps, len(state.replay)) == (last["step"], last["replay"])
+    assert (state.progress.games, state.progress.standing.playing.step) == (
+        last["games"],
+        last["step"],
+    )
+    assert (
+        check_export(load_checkpoint(VERSION_1).playing_network(), load_model(VERSION_1).data, 7)
+        < 1e-4
+    )
+    assert state.learner.step(state.replay.draw(8), 1.0)
+
+
+@pytest.mark.parametrize("writes_that_fit", [0, 1, 2])
+def test_a_full_disk_leaves_the_last_checkpoint_whole(stored_run, monkeypatch, writes_that_fit):
+    state, room = open_state(stored_run), iter(range(writes_that_fit))
+    history, held = list(state.history), len(state.replay)
+    state.replay.add(state.replay.newest(10))
+    state.progress.positions += 10
+
+    def fsync(_):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(ValueError, match="No space left"):
+        state.save({})
+    resumed = open_state(stored_run)
+    assert (resumed.history, len(resumed.replay)) == (history, held)
+    assert not list(stored_run.rglob("*.partial"))
+
+
+@pytest.mark.parametrize("kind", ["cut", "pickle", "onnx"])
+def test_a_damaged_or_foreign_checkpoint_is_refused(stored_run, kind):
+    path = stored_run / "checkpoint.safetensors"
+    if kind == "pickle":
+        torch.save({"weight": torch.zeros(1)}, path)
+    else:
+        path.write_bytes(path.read_bytes()[:-50] if kind == "cut" else load_model(VERSION_1).data)
+    with pytest.raises(ValueError, match="damaged or not a gomoku-zero checkpoint"):
+        load_checkpoint(stored_run)
+
+
+def test_init_starts_a_new_run_from_another_runs_network(tmp_path):
+    options = ["--preset", "quick", "--size", "6", "--minutes", "0.02", "--run-dir", tmp_path]
+    finish(sys.executable, ROOT / "train.py", "--init", VERSION_1, *options)
+    assert load_checkpoint(tmp_path).shape == load_checkpoint(VERSION_1).shape
+    assert read_metrics(tmp_path)[0]["evaluations"] > 0  # no pattern start

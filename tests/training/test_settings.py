@@ -1,0 +1,86 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from training.config import PRESETS, as_toml, validated
+from training.invocation import requested_settings, resolve
+
+
+@pytest.fixture
+def run(tmp_path):
+    config, run = resolve(
+        {"preset": "quick", "rule": "renju", "minutes": 3, "seed": 5}, tmp_path, False
+    )
+    run.config.write_text(as_toml(config))
+    run.checkpoint.touch()
+    return run
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_config_toml_reads_back_as_it_was(preset):
+    config = validated(PRESETS[preset], preset)
+    assert validated(tomllib.loads(as_toml(config)), "config.toml") == config
+
+
+@pytest.mark.parametrize(
+    ("has_gpu", "preset", "minutes"), [(False, "cpu", 120), (True, "gpu", 480)]
+)
+def test_the_machine_picks_the_preset_and_the_preset_the_directory(
+    tmp_path, monkeypatch, has_gpu, preset, minutes
+):
+    monkeypatch.chdir(tmp_path)
+    config, run = resolve({}, None, has_gpu)
+    assert (config.minutes, run.root) == (minutes, Path("runs", f"{preset}-freestyle-15"))
+
+
+def test_a_resume_keeps_the_runs_settings_but_not_its_minutes(run):
+    config, _ = resolve({"workers": 3}, run.root, has_gpu=True)
+    assert (config.preset, config.rule, config.seed) == ("quick", "renju", 5)
+    assert (config.minutes, config.workers) == (10, 3)
+
+
+@pytest.mark.parametrize(
+    ("requested", "cause"),
+    [
+        ({"rule": "freestyle"}, "rule = renju"),
+        ({"size": 9}, "size = 15"),
+        ({"preset": "gpu"}, "network"),
+        ({"network": {"channels": 8}}, "network.channels = 32"),
+    ],
+)
+def test_a_resume_with_conflicting_settings_is_refused(run, requested, cause):
+    with pytest.raises(ValueError, match=cause):
+        resolve(requested, run.root, False)
+
+
+def test_a_new_run_does_not_overwrite_a_model(tmp_path):
+    (tmp_path / "model.onnx").touch()
+    with pytest.raises(ValueError, match="not overwritten"):
+        resolve({}, tmp_path, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[learner]\nlearning_rat = 0.1", "did you mean learner.learning_rate"),
+        ("playouts = 9", "did you mean selfplay.playouts"),
+        ("minutes = nan", "finite"),
+        ("size = 4", "size is 4"),
+        ("size = true", "size is True"),
+        ("network = 3", "network is 3"),
+        ("format_version = 2", "upgrade"),
+        ("size = ", "not valid TOML"),
+    ],
+)
+def test_a_bad_config_file_names_its_cause(tmp_path, text, cause):
+    (tmp_path / "my.toml").write_text(text)
+    with pytest.raises(ValueError, match=f"my.toml.*{cause}"):
+        requested_settings(tmp_path / "my.toml", {})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_file_saved_on_windows_reads_the_same_and_flags_win(tmp_path, encoding):
+    (tmp_path / "my.toml").write_bytes("# café\r\nsize = 9\r\nseed = 1\r\n".encode(encoding))
+    requested = requested_settings(tmp_path / "my.toml", {"seed": 2, "size": None})
+    assert requested == {"size": 9, "seed": 2}
