@@ -2,7 +2,9 @@
 
 import shutil
 import subprocess
+import threading
 import time
+from functools import cache
 
 import torch
 
@@ -11,6 +13,11 @@ from gomoku_zero.errors import SettingError
 CUDA_INSTALL = (
     "pip install --force-reinstall torch --index-url https://download.pytorch.org/whl/cu130"
 )
+
+
+# Held to record a CUDA graph, and by the learner whenever it uses the device: a recording is
+# spoiled if another thread synchronises the device or frees its memory, as cuDNN's tuning does.
+GRAPH_RECORDING = threading.Lock()
 
 
 def choose_device(name: str) -> torch.device:
@@ -69,6 +76,7 @@ def learning_dtype(device: torch.device) -> torch.dtype:
     return torch.float32
 
 
+@cache
 def _seconds_for(dtype: torch.dtype) -> float:
     """Time a convolution on the CPU: bfloat16 doubles the speed on some, and ruins it on others."""
     features, kernel = (

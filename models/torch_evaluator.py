@@ -16,7 +16,7 @@ from torch.nn.utils import fuse_conv_bn_eval
 
 from gomoku_zero.evaluation.evaluator import Evaluation
 from gomoku_zero.evaluation.planes import PLANE_COUNT, PlaneBatch
-from models.devices import inference_dtype, is_out_of_memory, release_cached_memory
+from models.devices import GRAPH_RECORDING, inference_dtype, is_out_of_memory, release_cached_memory
 from models.network import Convolution, Network
 
 _SMALLEST_BLOCK = 8
@@ -62,9 +62,8 @@ class _CudaBlock(Block):
         for _ in range(3):  # cuDNN must choose its algorithms before the recording
             self.forward()
         self._graph = torch.cuda.CUDAGraph()
-        # "thread_local", or the learner's calls on another thread would spoil the recording.
         stream = torch.cuda.current_stream()
-        with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
+        with GRAPH_RECORDING, torch.cuda.graph(self._graph, stream=stream):
             self._device_answers = self.forward()
         self._done = torch.cuda.Event(blocking=True)  # type: ignore[no-untyped-call]
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from models.devices import is_out_of_memory, learning_dtype, release_cached_memory
+from models.devices import GRAPH_RECORDING, is_out_of_memory, learning_dtype, release_cached_memory
 from models.network import Network
 from models.weight_files import Tensors, all_finite, cpu_copy, tensor_group
 from selfplay.samples import Examples
@@ -52,6 +52,10 @@ class Learner:
 
     def step(self, examples: Examples, rate_share: float) -> bool:
         """Learn from one batch. False if it did not fit the device: the next must be smaller."""
+        with GRAPH_RECORDING:
+            return self._step(examples, rate_share)
+
+    def _step(self, examples: Examples, rate_share: float) -> bool:
         try:
             self._descend(examples, rate_share * self._caution * self._settings.learning_rate)
         except RuntimeError as error:
@@ -88,6 +92,10 @@ class Learner:
         If anything has turned non-finite since then, the learner first goes back to where it was.
         Checking here, and not at every step, spares a GPU from waiting for the answer.
         """
+        with GRAPH_RECORDING:
+            return self._settle()
+
+    def _settle(self) -> tuple[Tensors, Losses | None]:
         state, count = self._state(), self._loss_count
         policy, value = (self._loss_sums / max(1, count)).tolist()
         self._loss_sums, self._loss_count = torch.zeros(2, device=self._device), 0

@@ -22,6 +22,7 @@ FLOAT_PREFIX = "float/"  # nodes whose names start so are too delicate, and stay
 MAX_VALUE_ERROR = 0.04
 MAX_POLICY_ERROR = 0.08
 _MIN_SPEED_UP = 1.1
+_ERRORS_ONLY = 3
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,12 @@ class _Calibration:
 def quantize(model: bytes, size: int, seven_bit_weights: bool = False) -> bytes:
     """The same network with uint8 activations and int8 weights, as standard QDQ operators."""
     import onnx
+    import onnxruntime
     from onnxruntime.quantization import QuantType, quantize_static
 
     graph = onnx.load_from_string(model)
     delicate = [node.name for node in graph.graph.node if node.name.startswith(FLOAT_PREFIX)]
+    onnxruntime.set_default_logger_severity(_ERRORS_ONLY)  # calibration warns of its own leftovers
     quiet_before = logging.root.manager.disable
     logging.disable(logging.WARNING)  # it advises a preprocessing step that our graphs do not need
     try:

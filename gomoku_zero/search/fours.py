@@ -50,9 +50,12 @@ def five_beside(board: Board, cell: Cell) -> Cell:
 @compiled
 def _offer(board: Board, search: FoursSearch, ply: int, count: int, cell: Cell) -> int:
     """Insert `cell` among the `count` choices of this ply, the strongest threat first."""
-    if count == _MAX_CHOICES:
-        return count
-    threats, index = board.threats[board.to_move], count
+    threats = board.threats[board.to_move]
+    if count == _MAX_CHOICES:  # the weakest gives way
+        if threats[cell] <= threats[search.choices[ply, count - 1]]:
+            return count
+        count -= 1
+    index = count
     while index > 0 and threats[search.choices[ply, index - 1]] < threats[cell]:
         search.choices[ply, index] = search.choices[ply, index - 1]
         index -= 1

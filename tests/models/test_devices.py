@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import torch
 
@@ -44,7 +43,6 @@ def test_half_precision_is_accurate_enough(monkeypatch):
 
 def test_the_forward_pass_stays_on_the_device_in_half_precision():
     evaluator = evaluator_on("meta")
-    evaluator.load(small_network(1))
     block = evaluator.new_block()
     answers = block.forward()
     assert (answers.device.type, answers.dtype) == ("meta", torch.float16)
@@ -82,14 +80,3 @@ def test_a_cpu_only_torch_beside_an_nvidia_card_is_noticed(monkeypatch):
         devices.choose_device("cuda")
     monkeypatch.setattr(devices, "_nvidia_card", lambda: None)
     assert devices.idle_card_advice() is None
-
-
-@pytest.mark.cuda
-def test_a_graph_can_be_recorded_while_another_thread_uses_the_card():
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as thread:
-        answer = thread.submit(lambda: evaluator_on("cuda")(probe_positions(9, 5)))
-        while not answer.done():
-            torch.ones(1000, device="cuda").sum().item()
-    assert np.isfinite(answer.result()[0]).all()

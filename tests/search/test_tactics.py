@@ -1,10 +1,13 @@
 """The quick win by fours and the list of viable moves, against the slow rules."""
 
+import random
+
 import numpy as np
 import pytest
 
 from gomoku_zero import Game
 from gomoku_zero.game.board import MAX_POINTS, point_at
+from gomoku_zero.game.patterns import Threat
 from gomoku_zero.search.forced import list_viable_moves
 from gomoku_zero.search.fours import NO_WIN, FoursSearch, win_by_fours
 from tests.reference import RULES, crowded_game, is_forbidden, makes_five, point, stones_of
@@ -27,6 +30,16 @@ def cannot_be_stopped(game, attacker):
     return unblockable and not fives(game, game.to_move)
 
 
+def tense_game(seed, rule):
+    """Random moves, of which none leaves a point that makes a five or an open four."""
+    rng, game = random.Random(seed), Game(9, rule)
+    for move in rng.sample(game.empty_points(), 30 + seed % 20):
+        game.play(move)
+        if game.result or game.board().threat_counts[:, Threat.OPEN_FOUR :].any():
+            game.undo()
+    return game
+
+
 def viable_moves(game):
     cells = np.zeros(MAX_POINTS + 1, np.int64)
     return [point_at(cell) for cell in cells[: list_viable_moves(game.board(), cells)]]
@@ -35,8 +48,8 @@ def viable_moves(game):
 @pytest.mark.parametrize("rule", RULES)
 def test_every_win_by_fours_is_forced_move_by_move(rule):
     long_wins = 0
-    for seed in range(150):
-        game, search = crowded_game(seed, 11, rule, 22 + seed % 9), FoursSearch.new()
+    for seed in range(100):
+        game, search = tense_game(seed, rule), FoursSearch.new()
         attacker, plies = game.to_move, win_by_fours(game.board(), search, 200)
         if plies in (NO_WIN, 1):
             assert bool(fives(game, attacker)) == (plies == 1)
@@ -49,7 +62,7 @@ def test_every_win_by_fours_is_forced_move_by_move(rule):
             game.play(move)
         assert cannot_be_stopped(game, attacker)
         long_wins += plies > 3
-    assert long_wins >= 3
+    assert long_wins >= 10
 
 
 def test_a_block_that_makes_a_four_refutes_a_four_three():

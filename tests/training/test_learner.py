@@ -1,7 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
 
+from models.torch_evaluator import TorchEvaluator
 from models.weight_files import all_finite
 from tests.networks import pattern_samples, small_network
 from training.config import LearnerSettings, ReplaySettings
@@ -19,7 +22,8 @@ def replay():
 
 def learner_on(device="cpu", say=print):
     learner = Learner(small_network(), LearnerSettings(batch_size=32), torch.device(device), say)
-    learner.settle() if device != "meta" else None
+    if device != "meta":
+        learner.settle()
     return learner
 
 
@@ -47,6 +51,17 @@ def test_float16_with_loss_scaling_learns(replay, monkeypatch):
     learner = learner_on("cuda")
     first = train(learner, replay, 5)[1]
     assert train(learner, replay, 100)[1].policy < first.policy
+
+
+@pytest.mark.cuda
+def test_the_evaluator_records_its_graph_while_the_learner_starts(replay):
+    learner = learner_on("cuda")
+    evaluator = TorchEvaluator(small_network(), torch.device("cuda"), 9, 32, print)
+    with ThreadPoolExecutor(1) as thread:
+        answer = thread.submit(evaluator, replay.draw(5).planes)
+        while not answer.done():
+            train(learner, replay, 1)
+    assert np.isfinite(answer.result()[0]).all()
 
 
 def test_a_whole_step_stays_on_the_device(replay):
@@ -97,5 +112,5 @@ def test_running_out_of_memory_halves_the_batch_and_says_so(replay):
 def test_the_rate_cools_only_at_the_end_and_warms_again_for_an_extension():
     assert rate_share(0, 0.0) < 0.1
     assert rate_share(500, 0.1) == rate_share(2000, 0.6) == 1
-    assert rate_share(3000, 1.0) == pytest.approx(0.1)
+    assert rate_share(2000, 1.0) == pytest.approx(0.1)
     assert rate_share(12_000, 0.0) == pytest.approx(0.5, abs=0.01)
