@@ -11,6 +11,8 @@ from gomoku_zero.frontends.web.page import STATIC
 from gomoku_zero.game.notation import parse_point
 from gomoku_zero.game.records import load_games
 
+from .conftest import wait_until
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 OFFLINE = [
     "--disable-gpu",
@@ -109,14 +111,17 @@ def test_a_game_against_the_ai_with_a_reload_and_to_its_end(visit):
     expect(page.locator(".winning")).to_be_attached()
 
 
-def test_the_board_is_locked_while_the_ai_thinks_and_a_drop_loses_nothing(visit):
-    page = visit("/?difficulty=hard")
-    play(page, "a1", "o1")
-    expect(page.locator("#status")).to_contain_text("thinking")
-    page.click("#board", position={"x": 40, "y": 40})
+def test_the_board_is_locked_while_the_ai_thinks_through_a_drop(new_client, searches, visit):
+    page = visit(new_client().url)
+    elsewhere = place_of(page, "c3")
+    play(page, "h8")
+    wait_until(lambda: searches)
+    page.mouse.click(*elsewhere)
     page.evaluate("lastSocket.close()")
+    wait_until(lambda: len(searches) == 2)
+    searches[1].stop.request()
     expect(page.locator("#status")).to_have_text("Your move")
-    assert len(stones(page)) == 4 and "a15" not in stones(page)
+    assert stones(page) == ["h8", "a15"]
 
 
 def test_two_people_with_the_keyboard_a_hint_and_a_resignation(visit):
