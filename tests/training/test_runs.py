@@ -108,7 +108,7 @@ def test_a_run_survives_a_dead_worker_a_rival_a_kill_and_ctrl_c(command, tmp_pat
 
     trainer = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     try:
-        wait_for(lambda: len(read_metrics(run)) > len(before))
+        wait_for(lambda: read_metrics(run)[-1]["positions"] > before[-1]["positions"])
         if os.name != "nt":  # there, Ctrl-C cannot be sent to one process alone
             trainer.send_signal(signal.SIGINT)
             output = trainer.communicate(timeout=120)[0]
@@ -119,9 +119,7 @@ def test_a_run_survives_a_dead_worker_a_rival_a_kill_and_ctrl_c(command, tmp_pat
     finally:
         trainer.kill()
         trainer.communicate()
-    after = read_metrics(run)
-    assert after[: len(state.history)] == state.history
-    assert after[-1]["positions"] > saved["positions"]
+    assert read_metrics(run)[: len(state.history)] == state.history
 
 
 def test_the_gpu_preset_learns_from_nothing_on_the_cpu_and_exports(command, tmp_path):
