@@ -79,6 +79,13 @@ def test_a_faster_win_scores_higher(searcher):
     assert five.proven and open_four.proven
 
 
+def test_a_loss_is_proven_only_if_every_defence_was_tried():
+    two_threes = position("c3 o15 d3 o13 e3 a15 h8 m15 h9 a13 h10")
+    wide = make_player("alphabeta:depth=4").analyse(two_threes)
+    narrow = make_player("alphabeta:depth=4,width=1").analyse(two_threes)
+    assert (wide.value, wide.proven, narrow.value, narrow.proven) == (-1, True, -1, False)
+
+
 def test_classical_sees_a_win_by_fours_beyond_its_depth():
     game = position("m12o13k14n15n14m14m13o15k13o11j12l14i15j14h10l12f12h13i12n10l11g13")
     assert win_by_fours(game.board(), FoursSearch.new(), 12) == 9

@@ -72,14 +72,14 @@ class Searcher:
         search, moves = self._search, self._root_moves(game, top)
         top = max(1, min(top, len(moves) - 1))
         last_depth = self.settings.depth or (MAX_DEPTH if len(moves) > 2 else _ONLY_MOVE_DEPTH)
+        has_all_defences = is_threatened(search.board) and len(moves) <= self._root_width(top)
         lines: list[ScoredLine] = []
         for depth in range(1, min(last_depth, len(game.empty_points())) + 1):
             _search_root(context, moves, depth, top, stop)
             if not search.stopped or top == 1:  # half a depth cannot rank several moves
                 lines = [self._scored_line(moves[index]) for index in range(top)]
             decided = [abs(each.value) == 1 for each in lines]
-            proven = decided[0] and not search.guessed
-            proven &= lines[0].score > 0 or is_threatened(search.board)
+            proven = decided[0] and not search.guessed and (lines[0].score > 0 or has_all_defences)
             yield Outcome(lines, depth - bool(search.stopped), int(search.nodes), proven)
             if search.stopped or all(decided):
                 return
@@ -96,9 +96,12 @@ class Searcher:
         tables = build_tables(self.settings.weights, game.rule)
         return Context(search, tables, Stop().flag, self._frames, self._table)
 
+    def _root_width(self, top: int) -> int:
+        return max(self.settings.width, top, LAST_RESORTS if self.settings.selective else 0)
+
     def _root_moves(self, game: Game, top: int) -> Array[RootMove]:
-        width = LAST_RESORTS if self.settings.selective else 0
-        points = ranked_moves(game, self.settings.weights, max(self.settings.width, top, width))
+        """The moves, and a spare entry that `search_root` needs."""
+        points = ranked_moves(game, self.settings.weights, self._root_width(top))
         moves = RootMove.array(len(points) + 1)
         for index, point in enumerate(points):
             moves[index].cell = cell_at(*point)
