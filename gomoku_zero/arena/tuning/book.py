@@ -17,7 +17,7 @@ from gomoku_zero.players.classical import tuned_weights
 from gomoku_zero.search.alphabeta.searcher import Searcher, Settings
 from gomoku_zero.search.stop import Stop
 
-_NODES = 2_000_000
+_NODES = 1_000_000
 
 
 def book_openings(size: int) -> Iterator[list[Point]]:

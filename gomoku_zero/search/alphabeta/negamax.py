@@ -102,7 +102,7 @@ def _score_at_sight(context: Context, ply: int, depth: int, alpha: int, beta: in
 def _prepare_moves(context: Context, ply: int) -> None:
     """List the moves, with the one that was best here before in front."""
     search, board, moves = context.search, context.search.board, context.frames[ply].moves
-    list_moves(board, search.rows, context.tables, moves)
+    list_moves(board, search.stone_rows, context.tables, moves)
     entry = context.table[slot(context.table, board.key)]
     if entry.key == board.key ^ search.salt:
         promote(moves, entry.move)

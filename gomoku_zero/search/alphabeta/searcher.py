@@ -89,7 +89,7 @@ class Searcher:
     def _start(self, game: Game) -> Context:
         search = self._search
         search.board = game.board()
-        read_stones(search.rows, search.board)
+        read_stones(search.stone_rows, search.board)
         search.salt += 1
         search.nodes, search.node_limit = 0, _NO_LIMIT
         search.stopped = search.guessed = False

@@ -27,7 +27,7 @@ class Frame(Record):
 
 class Search(Record):
     board: Board
-    rows: StoneRows
+    stone_rows: StoneRows
     fours: FoursSearch
     width: int
     scale: int  # of the weights
@@ -43,13 +43,13 @@ class Search(Record):
 @compiled
 def play(search: Search, cell: Cell) -> None:
     place(search.board, cell)
-    flip_stone(search.rows, cell)
+    flip_stone(search.stone_rows, cell)
 
 
 @compiled
 def take_back(search: Search, cell: Cell) -> None:
     undo(search.board)
-    flip_stone(search.rows, cell)
+    flip_stone(search.stone_rows, cell)
 
 
 @compiled
