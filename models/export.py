@@ -17,6 +17,7 @@ from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.evaluation.onnx_evaluator import INPUT, OnnxEvaluator
 from gomoku_zero.evaluation.planes import PLANE_COUNT
 from gomoku_zero.evaluation.probes import probe_positions
+from models.lines import LINE_FEATURES, WINDOW, LineFeatures
 from models.network import Convolution, Network, ResidualBlock
 
 _OPSET, _IR_VERSION = 17, 8
@@ -45,6 +46,12 @@ class _Graph:
     def convolution(self, features: str, layer: Convolution) -> str:
         return self.conv(features, fuse_conv_bn_eval(layer.conv, layer.norm))
 
+    def lines(self, on_board: str, layer: LineFeatures) -> str:
+        pads = [WINDOW // 2] * 4
+        windows = self.node("Conv", on_board, layer.counting, layer.offsets, pads=pads)
+        live = self.node("Relu", windows)
+        return self.node("Conv", live, layer.summing, pads=pads, group=LINE_FEATURES)
+
     def linear(self, features: str, layer: nn.Linear) -> str:
         return self.node("Gemm", features, layer.weight, layer.bias, transB=1)
 
@@ -56,7 +63,13 @@ class _Graph:
 
 def _trace(network: Network) -> _Graph:
     graph = _Graph()
-    features = graph.node("Relu", graph.convolution(INPUT, network.stem))
+    graph.prefix = FLOAT_PREFIX
+    flags, on_board = graph.node("Relu", INPUT), graph.node("Abs", INPUT)
+
+    graph.prefix = ""
+    from_planes = graph.convolution(flags, network.from_planes)
+    from_lines = graph.convolution(graph.lines(on_board, network.lines), network.from_lines)
+    features = graph.node("Relu", graph.node("Add", from_planes, from_lines))
     for block in network.blocks:
         assert isinstance(block, ResidualBlock)
         inner = graph.node("Relu", graph.convolution(features, block.first))

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from gomoku_zero.evaluation.planes import PLANE_COUNT
-from models.shape import HEAD_CHANNELS, STEM_KERNEL, NetworkShape
+from models.lines import LINE_FEATURES, LineFeatures
+from models.shape import HEAD_CHANNELS, NetworkShape
 
 
 class Convolution(nn.Module):
@@ -35,7 +36,9 @@ class Network(nn.Module):
     def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         self.shape = shape
-        self.stem = Convolution(PLANE_COUNT, shape.channels, STEM_KERNEL)
+        self.lines = LineFeatures()
+        self.from_lines = Convolution(LINE_FEATURES, shape.channels, 1)
+        self.from_planes = Convolution(PLANE_COUNT, shape.channels, 1)
         self.blocks = nn.Sequential(*(ResidualBlock(shape.channels) for _ in range(shape.blocks)))
         self.policy = nn.Conv2d(shape.channels, 1, 1)
         self.value_features = Convolution(shape.channels, HEAD_CHANNELS, 1)
@@ -44,7 +47,9 @@ class Network(nn.Module):
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         """[N, 4, size, size] -> policy logits [N, size * size], and the value before tanh [N]."""
-        features = self.blocks(torch.relu(self.stem(planes)))
+        flags = planes.relu()  # only zeros and ones, which int8 holds exactly
+        features = torch.relu(self.from_planes(flags) + self.from_lines(self.lines(planes)))
+        features = self.blocks(features)
         spread = torch.relu(self.value_features(features))
         # Pooling is what frees the value head from the board's size.
         pooled = torch.cat([spread.mean(dim=(2, 3)), spread.amax(dim=(2, 3))], dim=1)

@@ -4,13 +4,12 @@ from pydantic import Field
 
 from gomoku_zero.settings import SettingsGroup
 
-STEM_KERNEL = 5
 HEAD_CHANNELS = 16
 
 
 class NetworkShape(SettingsGroup):
     blocks: int = Field(
-        default=4, ge=1, le=40, description="Residual blocks of two 3 x 3 convolutions."
+        default=3, ge=1, le=40, description="Residual blocks of two 3 x 3 convolutions."
     )
     channels: int = Field(default=32, ge=4, le=256, description="Features kept for each point.")
 

@@ -27,7 +27,7 @@ class SelfPlaySettings(SettingsGroup):
         description="How far search values move the Gumbel policy from the priors.",
     )
     pattern_positions: int = Field(
-        default=20_000,
+        default=6_000,
         ge=0,
         description="The first positions come from the pattern evaluator. 0 learns from nothing.",
     )

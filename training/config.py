@@ -23,7 +23,7 @@ class LearnerSettings(SettingsGroup):
         default=3.5, gt=0, le=100, description="How often a position is learned from, on average."
     )
     learning_rate: float = Field(
-        default=0.005, gt=0, le=1, description="At its peak. See docs/training.md for the schedule."
+        default=0.008, gt=0, le=1, description="At its peak. See docs/training.md for the schedule."
     )
     weight_decay: float = Field(default=0.05, ge=0, le=10, description="Decoupled, as in AdamW.")
     value_weight: float = Field(

@@ -14,7 +14,7 @@ from training.config import RatingSettings
 from training.rating import BASELINE, Allowance, Rating, Standing, rate
 from training.run_directory import RunDirectory
 
-_RATINGS_PER_INVOCATION = 10
+_RATINGS_PER_INVOCATION = 6
 _LONGEST_INTERVAL = 900.0
 _SHORTEST_INTERVAL = 20.0  # less would leave a match too few games to say anything
 

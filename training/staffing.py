@@ -1,5 +1,7 @@
 """Sharing the machine between self-play and the learner."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -7,6 +9,7 @@ from dataclasses import dataclass
 import torch
 
 from gomoku_zero.arena.workers import usable_cores
+from gomoku_zero.files import MIB
 from selfplay.device import device_evaluator
 from selfplay.pool import WorkerPool
 from selfplay.process_worker import ProcessWorker
@@ -16,6 +19,7 @@ from selfplay.thread_worker import ThreadWorker
 from training.config import Config
 
 _MOST_SEARCH_THREADS = 8  # more than a mid-range card can serve; each adds games in flight
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in glibc's malloc.h
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,16 @@ def plan_staffing(config: Config, device: torch.device) -> Staffing:
 def configure_torch(staffing: Staffing) -> None:
     torch.set_num_threads(staffing.torch_threads)
     torch.backends.cudnn.benchmark = True  # every batch has the same shape
+    if staffing.device.type == "cpu":
+        _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """glibc would return each step's tensors to the system, and the next would fault them in."""
+    if platform.libc_ver()[0] == "glibc":
+        set_option = ctypes.CDLL(None).mallopt
+        set_option(_M_TRIM_THRESHOLD, 512 * MIB)
+        set_option(_M_MMAP_THRESHOLD, 32 * MIB)  # the most that it accepts
 
 
 @contextmanager

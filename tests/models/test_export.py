@@ -32,7 +32,7 @@ def test_every_convolution_of_even_an_untrained_network_runs_in_int8(tmp_path):
     network = Network(small_network().shape).eval()
     onnxruntime.InferenceSession(quantize(model_bytes(network), 9), options)
     operators = [node.op_type for node in onnx.load(tmp_path / "optimised.onnx").graph.node]
-    assert (operators.count("QLinearConv"), operators.count("Conv")) == (5, 0)
+    assert (operators.count("QLinearConv"), operators.count("Conv")) == (8, 0)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
