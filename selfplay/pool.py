@@ -10,8 +10,6 @@ import numpy as np
 from selfplay.settings import Job
 from selfplay.worker import Harvest, Weights, Worker, WorkerLostError
 
-_MAX_FAILURES_IN_A_ROW = 5
-
 
 class SelfPlayError(RuntimeError):
     """Self-play cannot go on."""
@@ -19,6 +17,8 @@ class SelfPlayError(RuntimeError):
 
 class WorkerPool:
     """The queue of harvests is short, so workers wait when the learner falls behind."""
+
+    max_failures_in_a_row: float = 5
 
     def __init__(
         self, make_worker: Callable[[Job], Worker], count: int, job: Job, say: Callable[[str], None]
@@ -74,7 +74,7 @@ class WorkerPool:
             while not self._closed.is_set():
                 slices, cause = self._employ_one()
                 failures = 0 if slices else failures + 1
-                if failures >= _MAX_FAILURES_IN_A_ROW:
+                if failures >= self.max_failures_in_a_row:
                     raise WorkerLostError(f"a worker died {failures} times in a row ({cause})")
                 if not self._closed.is_set():
                     self._say(f"A self-play worker was lost ({cause}); starting another.")
@@ -85,7 +85,10 @@ class WorkerPool:
         """Run a new worker until it is lost. Returns the slices that it played, and the cause."""
         with self._lock:
             job = replace(self._job, seed=int(self._seeds.integers(1 << 31)))
-        worker = self._make_worker(job)
+        try:
+            worker = self._make_worker(job)
+        except WorkerLostError as error:
+            return 0, str(error)
         with self._lock:
             self._workers.add(worker)
         slices, sent, room = 0, None, threading.Semaphore(3)

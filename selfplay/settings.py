@@ -21,7 +21,7 @@ class SelfPlaySettings(SettingsGroup):
         default=8, ge=2, le=32, description="Moves that the Gumbel root samples."
     )
     gumbel_scale: float = Field(
-        default=0.1,
+        default=0.3,
         gt=0,
         le=10,
         description="How far search values move the Gumbel policy from the priors.",

@@ -45,10 +45,16 @@ def train(
         int | None, typer.Option(help="Self-play workers. Default: by the cores.")
     ] = None,
     init: Annotated[
-        Path | None, typer.Option(help="Start a new run from this run or checkpoint.")
+        Path | None, typer.Option(help="Start a new run from this run, checkpoint or 'shipped'.")
     ] = None,
     config: Annotated[
         Path | None, typer.Option(help="A TOML file of settings, like a run's config.toml.")
+    ] = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Play the games on this Ray cluster: HOST:PORT, or auto."
+        ),
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Test and time every stage, and train nothing.")
@@ -60,7 +66,8 @@ def train(
     Examples:
       python train.py --preset quick
       python train.py --minutes 60 --rule renju
-      python train.py --init runs/quick-freestyle-15 --run-dir runs/mine --config mine.toml
+      python train.py --init shipped --run-dir runs/mine --config mine.toml
+      python train.py --ray 192.168.1.10:6379
       python train.py --check
     """
     started = time.monotonic()
@@ -71,6 +78,12 @@ def train(
         config, flags | {"seed": seed, "device": device, "workers": workers}
     )
     require_torch()
+    if ray is not None:
+        if check:
+            raise SettingError("--check tests this machine alone; leave out --ray")
+        from selfplay.ray_connection import connect
+
+        connect(ray)
     from models.devices import choose_device, idle_card_advice
 
     chosen = choose_device(requested.get("device", "auto"))
@@ -86,18 +99,19 @@ def train(
     from selfplay.pool import SelfPlayError
     from training import launch
     from training.learner import LearningError
+    from training.starting_point import with_starting_point
 
     checkpoint = None
     if init is not None and resuming:
         print(f"{directory.root} exists and continues, so --init is ignored.", file=sys.stderr)
     elif init is not None:
-        settings, checkpoint = launch.with_starting_point(settings, requested, init)
+        settings, checkpoint = with_starting_point(settings, requested, init)
     try:
         if check:
             from training.check import self_check
 
             raise typer.Exit(0 if self_check(settings, chosen) else 1)
-        if not launch.train(settings, directory, chosen, checkpoint, started):
+        if not launch.train(settings, directory, chosen, checkpoint, started, ray is not None):
             raise typer.Exit(INTERRUPTED)
     except (SelfPlayError, LearningError) as error:
         raise SettingError(f"{error}. The last checkpoint is intact") from None

@@ -15,10 +15,8 @@ from pathlib import Path
 
 import torch
 
-from gomoku_zero.errors import SettingError
 from gomoku_zero.files import MIB
 from gomoku_zero.game.rules import DEFAULT_SIZE, Rule
-from gomoku_zero.settings import Table
 from gomoku_zero.words import duration
 from models.devices import describe_device
 from models.weight_files import Checkpoint
@@ -29,17 +27,29 @@ from training.display import Display
 from training.loop import Trainer
 from training.report import Report
 from training.run_directory import MAX_SNAPSHOTS, RunDirectory
-from training.staffing import Staffing, configure_torch, local_workers, plan_staffing
-from training.state import RunState, load_starting_point
+from training.staffing import (
+    Staffing,
+    cluster_workers,
+    configure_torch,
+    local_workers,
+    plan_cluster_staffing,
+    plan_staffing,
+)
+from training.state import RunState
 
 _EXIT_SECONDS = 3.0  # kept back for the last checkpoint and report
 
 
 def train(
-    config: Config, run: RunDirectory, device: torch.device, init: Checkpoint | None, started: float
+    config: Config,
+    run: RunDirectory,
+    device: torch.device,
+    init: Checkpoint | None,
+    started: float,
+    on_cluster: bool = False,
 ) -> bool:
     """Train until `config.minutes` after `started`. False if Ctrl-C ended it earlier."""
-    staffing = plan_staffing(config, device)
+    staffing = (plan_cluster_staffing if on_cluster else plan_staffing)(config, device)
     configure_torch(staffing)
     with run.locked(), closing(Display()) as display, _catching_ctrl_c() as interrupted:
         state = RunState(config, run, device, display.say)
@@ -55,21 +65,19 @@ def train(
             TensorBoardCurves(run.tensorboard, state.learner.steps),
             Report(run, config),
         )
-        with local_workers(config, staffing, state.seed, display.say) as (pool, _):
+
+        def out_of_time() -> bool:
+            """The loop waits past the deadline for a run's first step, which may never come."""
+            return not state.has_learned and time.monotonic() >= deadline
+
+        with (
+            cluster_workers(config, state.seed, display.say, out_of_time)
+            if on_cluster
+            else local_workers(config, staffing, state.seed, display.say)
+        ) as (pool, _):
             Trainer(state, pool, listeners, deadline, interrupted).train()
     _say_goodbye(config, run, interrupted.is_set())
     return not interrupted.is_set()
-
-
-def with_starting_point(config: Config, requested: Table, path: Path) -> tuple[Config, Checkpoint]:
-    """A run that starts from a checkpoint has that checkpoint's network."""
-    checkpoint = load_starting_point(path, config)
-    if "network" in requested and config.network != checkpoint.shape:
-        raise SettingError(
-            f"{path} holds a network of {checkpoint.shape}, not {config.network}; "
-            "leave [network] out of the config"
-        )
-    return config.model_copy(update={"network": checkpoint.shape}), checkpoint
 
 
 @contextmanager
@@ -111,7 +119,8 @@ def _greet(state: RunState, staffing: Staffing, seconds: float, say: Callable[[s
         say(f"Starting {run.root} ({game}), with a network of {config.network}.")
     finish = datetime.now() + timedelta(seconds=seconds)
     needed, free = disk_needed(state), shutil.disk_usage(run.root).free
-    say(f"Device:    {describe_device(staffing.device)}, {staffing.workers} self-play workers")
+    players = "self-play on Ray" if staffing.on_cluster else f"{staffing.workers} self-play workers"
+    say(f"Device:    {describe_device(staffing.device)}, {players}")
     say(f"Finishes:  {finish:%a %H:%M}, in {duration(seconds)}. Ctrl-C saves and stops at any time")
     say(
         f"Disk:      up to {needed // MIB:,} MiB"

@@ -63,7 +63,7 @@ class Trainer:
             due = now >= until or on_patterns != state.on_patterns
             if due and state.learner.steps > steps:
                 return
-            if now >= self._learn_until and state.learner.steps > 0:  # even a short run learns
+            if now >= self._learn_until and state.has_learned:  # even a short run learns
                 return
 
     def _take_games_or_learn(self) -> None:

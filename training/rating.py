@@ -43,7 +43,7 @@ class Opponent(BaseModel, frozen=True):
 # Measured on freestyle, 15 x 15: see "The rating scale" in docs/benchmarks.md.
 RUNGS = (
     Opponent(elo=0, spec="alphabeta:nodes=2000"),
-    Opponent(elo=400, margin=50, spec="classical:nodes=10000"),
+    Opponent(elo=500, margin=87, spec="classical:nodes=10000"),
 )
 BASELINE = RUNGS[0]
 

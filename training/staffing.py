@@ -28,6 +28,7 @@ class Staffing:
     workers: int
     shares_evaluator: bool  # workers are threads that feed torch, not processes with ONNX Runtime
     torch_threads: int
+    on_cluster: bool = False  # then `workers` is a limit, and 0 is none
 
 
 def plan_staffing(config: Config, device: torch.device) -> Staffing:
@@ -42,6 +43,15 @@ def plan_staffing(config: Config, device: torch.device) -> Staffing:
     # whatever time the learner leaves.
     threads = (cores + 2) // 3 if on_cpu else 1
     return Staffing(device, config.workers or cores - threads + 1, False, threads)
+
+
+def plan_cluster_staffing(config: Config, device: torch.device) -> Staffing:
+    """On a CPU, the learner also gets the cores that this machine does not offer to Ray."""
+    from selfplay.ray_nodes import cpus_offered_here
+
+    local = plan_staffing(config, device)
+    spare = usable_cores() - cpus_offered_here() if device.type == "cpu" else 0
+    return Staffing(device, config.workers, False, max(local.torch_threads, spare), on_cluster=True)
 
 
 def configure_torch(staffing: Staffing) -> None:
@@ -74,3 +84,15 @@ def local_workers(
         else:
             pool = WorkerPool(ProcessWorker, staffing.workers, job, say)
             yield stack.enter_context(closing(pool)), None
+
+
+@contextmanager
+def cluster_workers(
+    config: Config, seed: int, say: Callable[[str], None], out_of_time: Callable[[], bool]
+) -> Iterator[tuple[WorkerPool, None]]:
+    """The same on the Ray cluster that this process has joined."""
+    from selfplay.ray_pool import RayPool
+
+    job = Job(config.size, config.rule, config.selfplay, seed)
+    with closing(RayPool(job, config.network, config.workers, say, out_of_time)) as pool:
+        yield pool, None

@@ -5,7 +5,6 @@ all. The checkpoint decides: on resuming, whatever is newer than it is dropped.
 """
 
 from collections.abc import Callable
-from pathlib import Path
 
 import torch
 from pydantic import BaseModel, ValidationError
@@ -31,6 +30,15 @@ from training.replay import Replay
 from training.run_directory import RunDirectory
 
 
+class Inheritance(BaseModel):
+    """The training that was already in the weights that `--init` gave."""
+
+    step: int = 0
+    seconds: float = 0.0
+    games: int = 0
+    positions: int = 0
+
+
 class Progress(BaseModel):
     """Running totals, and what else outlasts an invocation."""
 
@@ -42,7 +50,7 @@ class Progress(BaseModel):
     selfplay_seconds: float = 0.0
     inference_seconds: float = 0.0
     owed_samples: float = 0.0  # what the learner has yet to draw, to hold its sample reuse
-    has_knowledge: bool = False  # started from another run's weights, so needs no pattern start
+    inherited: Inheritance = Inheritance()
     standing: Standing = Standing()
 
 
@@ -68,11 +76,16 @@ class RunState:
     def on_patterns(self) -> bool:
         """Whether the pattern evaluator still plays the games, in place of the network."""
         too_few = self.progress.positions < self.config.selfplay.pattern_positions
-        return too_few and not self.progress.has_knowledge
+        return too_few and not self.progress.inherited.step
+
+    @property
+    def has_learned(self) -> bool:
+        return self.learner.steps > self.progress.inherited.step
 
     def start_from(self, source: Checkpoint) -> None:
-        self.learner.restore(source.tensors, 0)
-        self.progress.has_knowledge = True
+        """The step count carries on, so the learning rate does not start high again."""
+        self.learner.restore(source.tensors, source.info.step)
+        self.progress.inherited = Inheritance.model_validate(source.info, from_attributes=True)
         self._tensors = source.tensors
 
     def take(self, harvest: Harvest) -> None:
@@ -104,7 +117,7 @@ class RunState:
         """End an iteration."""
         progress = self.progress
         progress.iteration += 1
-        totals = progress.model_dump(exclude={"owed_samples", "has_knowledge", "standing"})
+        totals = progress.model_dump(exclude={"owed_samples", "inherited", "standing"})
         totals = {key: round(value, 2) for key, value in totals.items()}
         self.history.append(
             {"step": self.learner.steps, **totals, "replay": len(self.replay), **metrics}
@@ -120,15 +133,15 @@ class RunState:
         save_checkpoint(self.run.checkpoint, self._checkpoint())
 
     def _checkpoint(self) -> Checkpoint:
-        config, progress = self.config, self.progress
+        config, progress, inherited = self.config, self.progress, self.progress.inherited
         info = ModelInfo(
             config.rule,
             config.size,
             parameters=sum(each.numel() for each in self.learner.network.parameters()),
-            seconds=round(progress.seconds, 1),
+            seconds=round(inherited.seconds + progress.seconds, 1),
             step=self.learner.steps,
-            games=progress.games,
-            positions=progress.positions,
+            games=inherited.games + progress.games,
+            positions=inherited.positions + progress.positions,
         )
         return Checkpoint(info, config.network, self._tensors, progress.model_dump(mode="json"))
 
@@ -143,14 +156,3 @@ class RunState:
         self.learner.restore(checkpoint.tensors, info.step)
         rows = read_metrics(self.run.root)
         self.history = [row for row in rows if row["iteration"] <= self.progress.iteration]
-
-
-def load_starting_point(path: Path, config: Config) -> Checkpoint:
-    """The checkpoint that `--init` names."""
-    checkpoint = load_checkpoint(path)
-    if checkpoint.info.rule is not config.rule:
-        raise ModelError(
-            f"{path} was trained for {checkpoint.info.rule}, not {config.rule}; "
-            f"add --rule {checkpoint.info.rule}, or leave out --init"
-        )
-    return checkpoint

@@ -84,3 +84,10 @@ def test_without_a_fitting_model_the_pattern_engine_plays_and_says_so():
 def test_a_bad_spec_names_its_cause(spec, cause):
     with pytest.raises(ValueError, match=cause):
         make_player(spec)
+
+
+def test_every_difficulty_uses_the_shipped_model_and_only_easy_misses_a_win_by_fours():
+    game = Game.from_stones("e8 f8 g8 h9 h10", "d8 a1 c1 o1")
+    players = [make_player(name, seed=0) for name in ("easy", "medium", "hard:ms=50")]
+    assert all("the shipped model" in player.describe(game) for player in players)
+    assert [player.analyse(game).proven for player in players] == [False, True, True]

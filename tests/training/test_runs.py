@@ -19,7 +19,7 @@ from gomoku_zero.files import read_toml
 from models.export import check_export
 from models.weight_files import load_checkpoint
 from training.check import self_check
-from training.config import PRESETS, merged, validated
+from training.config import PRESETS, Config, merged, validated
 from training.run_directory import RunDirectory
 from training.state import RunState
 
@@ -203,8 +203,15 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(stored_run, kind):
         load_checkpoint(stored_run)
 
 
-def test_init_starts_a_new_run_from_another_runs_network(tmp_path):
+def test_init_carries_another_runs_training_into_the_presets_larger_network(tmp_path):
     options = ["--preset", "quick", "--size", "6", "--minutes", "0.02", "--run-dir", tmp_path]
     finish(sys.executable, ROOT / "train.py", "--init", VERSION_1, *options)
-    assert load_checkpoint(tmp_path).shape == load_checkpoint(VERSION_1).shape
-    assert read_metrics(tmp_path)[0]["evaluations"] > 0  # no pattern start
+    before, after, rows = (
+        load_checkpoint(VERSION_1),
+        load_checkpoint(tmp_path),
+        read_metrics(tmp_path),
+    )
+    assert after.shape == Config().network != before.shape
+    assert after.info.games == before.info.games + rows[-1]["games"]
+    assert rows[0]["step"] > before.info.step
+    assert rows[0]["evaluations"] > 0  # no pattern start

@@ -1,0 +1,108 @@
+"""A worker on another machine, as the trainer sees it."""
+
+import math
+import threading
+import time
+from dataclasses import replace
+from typing import Any
+
+import ray
+from ray.exceptions import GetTimeoutError, RayError, RayTaskError
+
+from models.shape import NetworkShape
+from selfplay.ray_host import Host
+from selfplay.ray_nodes import Node, Share
+from selfplay.settings import Job
+from selfplay.worker import Harvest, Weights, WorkerLostError
+
+_PATIENCE_SECONDS = 300  # a worker that is silent for longer has hung
+_LONGEST_REST_SECONDS = 300
+
+
+def cause_of(error: RayError) -> str:
+    """Ray's own account runs to many lines."""
+    if isinstance(error, RayTaskError):
+        return f"{error.cause!r:.200}"
+    return "its process ended"
+
+
+class Parcels:
+    """Each version of the weights goes into Ray's store once, and from there once to a node."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._latest: dict[bool, tuple[int, Any]] = {}
+
+    def of(self, weights: Weights, for_torch: bool) -> Any:
+        with self._lock:
+            if for_torch not in self._latest or self._latest[for_torch][0] != weights.version:
+                needed = replace(weights, onnx=b"") if for_torch else replace(weights, tensors=b"")
+                self._latest[for_torch] = weights.version, ray.put(needed)
+            return self._latest[for_torch][1]
+
+
+class Site:
+    """A share of a node, and the `Host` that runs there. Its workers live and die together."""
+
+    def __init__(self, node: Node, share: Share, shape: NetworkShape) -> None:
+        self.node, self.share, self._shape = node, share, shape
+        self.failures = 0  # hosts that have ended since one last played
+        self._lock = threading.Lock()
+        self._host: Any = None
+        self._taken = 0
+        self._rests_until = 0.0
+
+    def take_place(self, job: Job) -> Any:
+        """The host for one more worker, or None if there is no room now."""
+        with self._lock:
+            if self._taken == self.share.workers or time.monotonic() < self._rests_until:
+                return None
+            if self._host is None:
+                workers, device = self.share
+                self._host = self.node.remote(
+                    Host, num_cpus=workers, num_gpus=int(bool(device)), max_concurrency=workers
+                ).remote(job, self._shape, device)
+            self._taken += 1
+            return self._host
+
+    def end(self, host: Any) -> None:
+        """A site that keeps failing rests for longer each time, and the run goes on without it."""
+        with self._lock:
+            if host is self._host:
+                ray.kill(host)
+                rest = min(_LONGEST_REST_SECONDS, 2**self.failures - 1)
+                self._host, self._taken, self._rests_until = None, 0, time.monotonic() + rest
+                self.failures += 1
+
+
+class RayWorker:
+    def __init__(
+        self, job: Job, site: Site, host: Any, parcels: Parcels, stop: threading.Event
+    ) -> None:
+        """Returns when the worker runs, which waits for any other job that holds the CPUs."""
+        self._seed, self._site, self._host = job.seed, site, host
+        self._parcels, self._stop = parcels, stop
+        self._answer(host.hire.remote(job), math.inf)
+
+    def play(self, weights: Weights | None) -> Harvest:
+        parcel = weights and self._parcels.of(weights, self._site.share.device is not None)
+        call = self._host.play.remote(self._seed, parcel)
+        harvest: Harvest = self._answer(call, _PATIENCE_SECONDS)
+        self._site.failures = 0
+        return harvest
+
+    def close(self) -> None:
+        self._site.end(self._host)
+
+    def _answer(self, call: Any, seconds: float) -> Any:
+        deadline, cause = time.monotonic() + seconds, "it stopped answering"
+        while not self._stop.is_set() and time.monotonic() < deadline:
+            try:
+                return ray.get(call, timeout=0.5)
+            except GetTimeoutError:
+                continue
+            except RayError as error:
+                cause = cause_of(error)
+                break
+        self.close()
+        raise WorkerLostError(f"on {self._site.node.name}: {cause}")

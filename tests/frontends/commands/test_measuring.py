@@ -1,0 +1,52 @@
+"""`bench` and `compare`, on the stored run."""
+
+import json
+import shutil
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from gomoku_zero.arena import bench_network, bench_search
+from gomoku_zero.frontends.commands.bench import bench
+from gomoku_zero.frontends.commands.compare import compare
+
+RUN = Path(__file__).parents[2] / "training" / "fixtures" / "run-v1"
+
+
+@pytest.fixture
+def two_runs(tmp_path):
+    first, second = (Path(shutil.copytree(RUN, tmp_path / name)) for name in ("a", "b & c"))
+    config = second / "config.toml"
+    config.write_text(config.read_text().replace("seed = 0", "seed = 41"))
+    return first, second
+
+
+def test_compare_shows_what_differs_and_plays_a_match(two_runs, tmp_path, capsys):
+    compare(*two_runs, games=2, ms=5, output=tmp_path / "both.html")
+    lines = capsys.readouterr().out.splitlines()
+    assert ["seed", "0", "41"] in [line.split() for line in lines]
+    assert not any(line.startswith("size") for line in lines)
+    page = (tmp_path / "both.html").read_text(encoding="utf-8")
+    assert "A won" in page and "<svg" in page and "b & c" not in page
+
+
+def test_compare_names_a_folder_that_is_no_run(tmp_path):
+    with pytest.raises(ValueError, match=r"has no config\.toml"):
+        compare(RUN, tmp_path, games=2, ms=5, output=tmp_path / "both.html")
+
+
+def test_bench_splits_a_runs_self_play_between_search_and_inference(two_runs, monkeypatch, capsys):
+    monkeypatch.setattr(bench_network, "_SECONDS", 0.02)
+    shallow = partial(bench_search.alphabeta_figures, positions=1, depths=(2, 4))
+    monkeypatch.setattr(bench_search, "alphabeta_figures", shallow)
+    metrics = two_runs[0] / "metrics.jsonl"
+    row = json.loads(metrics.read_text().splitlines()[0])
+    totals = [(100, 1, 1), (6100, 3, 2.5)]
+    keys = ("evaluations", "selfplay_seconds", "inference_seconds")
+    metrics.write_text("\n".join(json.dumps(row | dict(zip(keys, t, strict=True))) for t in totals))
+    bench(two_runs[0])
+    lines = capsys.readouterr().out.splitlines()
+    (selfplay,) = (line for line in lines if "self-play" in line)
+    assert "3,000" in selfplay and "75% inference, 25% search" in selfplay
+    assert "the same scores" in lines[-1]

@@ -1,0 +1,69 @@
+"""Self-play per worker: local processes, then a cluster of two nodes. See docs/cluster.md."""
+
+import sys
+import time
+from contextlib import closing
+
+from tests.selfplay import ray_cluster
+
+SECONDS = 15
+WORKERS = 2
+
+
+def measure(name, pool, weights):
+    with closing(pool):
+        pool.publish(weights)
+        pool.start()
+        while pool.alive < WORKERS:
+            pool.receive(timeout=0.1)
+        for _ in range(3 * WORKERS):  # leave start-up out
+            pool.receive(timeout=ray_cluster.PATIENCE_SECONDS)
+        started, cpu_at_start = time.perf_counter(), time.process_time()
+        harvests = [pool.receive(timeout=60) for _ in range(SECONDS * WORKERS)]
+        seconds = WORKERS * (time.perf_counter() - started)
+        overhead = (time.process_time() - cpu_at_start) / seconds
+    rate = sum(each.evaluations for each in harvests) / seconds
+    samples = sum(len(each.samples) for each in harvests) / seconds
+    print(
+        f"{name}: for each worker, {rate:,.0f} evaluations and {samples:,.0f} samples a second, "
+        f"and {overhead:.2%} of a core in the trainer",
+        flush=True,
+    )
+    return rate
+
+
+def main():
+    import torch
+
+    from gomoku_zero.evaluation.int8 import fastest_form
+    from gomoku_zero.evaluation.model import ModelInfo
+    from models.export import to_onnx
+    from models.network import Network
+    from selfplay.pool import WorkerPool
+    from selfplay.process_worker import ProcessWorker
+    from selfplay.ray_connection import connect
+    from selfplay.ray_pool import RayPool
+    from selfplay.settings import Job
+    from selfplay.worker import Weights
+    from training.config import Config
+
+    torch.manual_seed(0)
+    config = Config()
+    model = to_onnx(Network(config.network).eval(), ModelInfo(config.rule, config.size, 0))
+    started = time.process_time()
+    fastest_form(model, config.size)
+    print(f"Weights: {len(model):,} bytes, {time.process_time() - started:.2f} s to prepare")
+    job, weights = Job(config.size, config.rule, config.selfplay, 0), Weights(1, model, b"")
+    local = measure("Local", WorkerPool(ProcessWorker, WORKERS, job, print), weights)
+    ray_cluster.start_head(cpus=1)
+    ray_cluster.start_node("second", cpus=WORKERS - 1)
+    connect(ray_cluster.ADDRESS)
+    remote = measure("Ray", RayPool(job, config.network, None, print), weights)
+    print(f"Ray reaches {remote / local:.1%} of the local rate.")
+
+
+if __name__ == "__main__":
+    if ray_cluster.is_isolated():
+        main()
+    else:
+        sys.exit(ray_cluster.run_isolated("-m", "tests.selfplay.ray_rate"))

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import pytest
+import torch
+
+from gomoku_zero import load_model
+from gomoku_zero.evaluation.int8 import try_int8
+from gomoku_zero.evaluation.probes import probe_positions
+from models.export import check_export
+from models.growth import grown
+from models.shape import NetworkShape
+from tests.networks import model_bytes, small_network
+from training.config import validated
+from training.starting_point import with_starting_point
+
+
+def start(path="shipped", **requested):
+    return with_starting_point(validated(requested, "test"), requested, Path(path))
+
+
+@pytest.mark.parametrize(("blocks", "channels"), [(3, 16), (1, 32), (2, 48)])
+def test_a_grown_network_answers_as_before(blocks, channels):
+    small, planes = small_network(), torch.from_numpy(probe_positions(9, 8)).float()
+    large = grown(small, NetworkShape(blocks=blocks, channels=channels))
+    torch.testing.assert_close(large(planes), small(planes), atol=1e-4, rtol=0)
+    assert try_int8(model_bytes(large), 9).difference.acceptable
+
+
+@pytest.mark.parametrize("path", ["shipped", load_model().path])
+def test_the_shipped_checkpoint_is_the_shipped_model(path):
+    checkpoint = start(path, network={"blocks": 8})[1]
+    assert (checkpoint.shape.blocks, checkpoint.info) == (8, load_model().info)
+    assert check_export(checkpoint.playing_network(), load_model().data, 15) < 1e-3
+
+
+def test_a_network_cannot_shrink():
+    with pytest.raises(ValueError, match="can grow but not shrink"):
+        start(network={"channels": 8})
+
+
+def test_a_checkpoint_for_another_rule_is_refused():
+    with pytest.raises(ValueError, match="trained for freestyle, not renju"):
+        start(rule="renju")
