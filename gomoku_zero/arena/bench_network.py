@@ -5,15 +5,15 @@ import time
 from gomoku_zero.arena.metrics import read_metrics
 from gomoku_zero.arena.openings import balanced_openings
 from gomoku_zero.evaluation.evaluator import Evaluation, Evaluator
-from gomoku_zero.evaluation.int8 import positions_per_second, try_int8
+from gomoku_zero.evaluation.int8 import try_int8
 from gomoku_zero.evaluation.model import MODEL_NAME, Model
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
 from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.evaluation.probes import probe_positions
 from gomoku_zero.search.mcts.searcher import Searcher
 
-_BATCH_SIZES = (8, 32)
-_REPEATS = 40
+_BATCH_SIZES = (16, 64)
+_SECONDS = 1.5
 
 
 class _Timed:
@@ -28,11 +28,18 @@ class _Timed:
         return evaluation
 
 
+def _sustained_rate(evaluator: Evaluator, planes: PlaneBatch) -> float:
+    evaluator(planes)
+    positions, started = 0, time.thread_time()
+    while (seconds := time.thread_time() - started) < _SECONDS:
+        positions += len(evaluator(planes)[1])
+    return positions / seconds
+
+
 def _bare_rate(model: bytes, size: int) -> float:
-    """ONNX Runtime with nothing around it: its best call, at its best batch size."""
+    """ONNX Runtime with nothing around it, per CPU-second, at its best batch size."""
     evaluator = OnnxEvaluator(model)
-    batches = (probe_positions(size, count) for count in _BATCH_SIZES)
-    return max(positions_per_second(evaluator, planes, _REPEATS) for planes in batches)
+    return max(_sustained_rate(evaluator, probe_positions(size, count)) for count in _BATCH_SIZES)
 
 
 def network_figures(model: Model) -> dict[str, float]:

@@ -58,4 +58,12 @@ def _network_lines(figures: dict[str, float]) -> list[str]:
 
 
 def _alphabeta_lines(figures: dict[str, Any]) -> list[str]:
-    return ["Alpha-beta", *(f"  {key}: {value}" for key, value in figures.items())]
+    pruned, plain = figures["nodes_with_pruning"], figures["nodes_without_pruning"]
+    scores = "the same scores" if figures["same_scores"] else "DIFFERENT scores"
+    return [
+        f"Alpha-beta, on {figures['positions']} middle games",
+        *(f"  {f'depth {d}, median ms':<28}{ms:>8,.1f}" for d, ms in figures["depth_ms"].items()),
+        f"  {figures['nodes_per_second']:,.0f} nodes a second",
+        f"  At depth {figures['pruning_depth']}, pruning finds {scores} from {pruned:,} nodes "
+        f"in place of {plain:,} ({pruned / plain:.1%})",
+    ]
