@@ -17,11 +17,13 @@ from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.evaluation.onnx_evaluator import INPUT, OnnxEvaluator
 from gomoku_zero.evaluation.planes import PLANE_COUNT
 from gomoku_zero.evaluation.probes import probe_positions
-from models.lines import LINE_FEATURES, WINDOW, LineFeatures
+from models.lines import LINE_FEATURES, WINDOW
 from models.network import Convolution, Network, ResidualBlock
 
 _OPSET, _IR_VERSION = 17, 8
 _TOLERANCE = 1e-3
+_FLAG_GAIN = 8.0
+_LINE_GAINS = (1.0, 1.0, 2.0, 6.0)  # by threshold: fewer windows pass the higher ones
 
 
 class _Graph:
@@ -46,12 +48,6 @@ class _Graph:
     def convolution(self, features: str, layer: Convolution) -> str:
         return self.conv(features, fuse_conv_bn_eval(layer.conv, layer.norm))
 
-    def lines(self, on_board: str, layer: LineFeatures) -> str:
-        pads = [WINDOW // 2] * 4
-        windows = self.node("Conv", on_board, layer.counting, layer.offsets, pads=pads)
-        live = self.node("Relu", windows)
-        return self.node("Conv", live, layer.summing, pads=pads, group=LINE_FEATURES)
-
     def linear(self, features: str, layer: nn.Linear) -> str:
         return self.node("Gemm", features, layer.weight, layer.bias, transB=1)
 
@@ -61,15 +57,37 @@ class _Graph:
         return name
 
 
-def _trace(network: Network) -> _Graph:
-    graph = _Graph()
+def _trace_stem(graph: _Graph, network: Network) -> str:
+    """The sum of the two 1 x 1 convolutions, written as one so that int8 rounds it only once.
+
+    In int8 all its inputs share one scale. So the small ones are amplified, and their weights
+    shrunk to match.
+    """
+    lines, pads = network.lines, [WINDOW // 2] * 4
+    gains = torch.tensor(_LINE_GAINS).repeat(LINE_FEATURES // len(_LINE_GAINS))
     graph.prefix = FLOAT_PREFIX
-    flags, on_board = graph.node("Relu", INPUT), graph.node("Abs", INPUT)
+    flags = graph.node("Mul", graph.node("Relu", INPUT), torch.tensor(_FLAG_GAIN))
+    on_board = graph.node("Abs", INPUT)
 
     graph.prefix = ""
-    from_planes = graph.convolution(flags, network.from_planes)
-    from_lines = graph.convolution(graph.lines(on_board, network.lines), network.from_lines)
-    features = graph.node("Relu", graph.node("Add", from_planes, from_lines))
+    windows = graph.node("Conv", on_board, lines.counting, lines.offsets, pads=pads)
+    summing = lines.summing * gains.view(-1, 1, 1, 1)
+    counts = graph.node(
+        "Conv", graph.node("Relu", windows), summing, pads=pads, group=LINE_FEATURES
+    )
+    first, second = (
+        fuse_conv_bn_eval(layer.conv, layer.norm)
+        for layer in (network.from_planes, network.from_lines)
+    )
+    assert first.bias is not None and second.bias is not None
+    weights = torch.cat([first.weight / _FLAG_GAIN, second.weight / gains.view(1, -1, 1, 1)], dim=1)
+    inputs = graph.node("Concat", flags, counts, axis=1)
+    return graph.node("Conv", inputs, weights, first.bias + second.bias)
+
+
+def _trace(network: Network) -> _Graph:
+    graph = _Graph()
+    features = graph.node("Relu", _trace_stem(graph, network))
     for block in network.blocks:
         assert isinstance(block, ResidualBlock)
         inner = graph.node("Relu", graph.convolution(features, block.first))

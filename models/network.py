@@ -47,7 +47,7 @@ class Network(nn.Module):
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         """[N, 4, size, size] -> policy logits [N, size * size], and the value before tanh [N]."""
-        flags = planes.relu()  # only zeros and ones, which int8 holds exactly
+        flags = planes.relu()  # the colour plane, too, becomes 0 or 1
         features = torch.relu(self.from_planes(flags) + self.from_lines(self.lines(planes)))
         features = self.blocks(features)
         spread = torch.relu(self.value_features(features))

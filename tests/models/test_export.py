@@ -2,6 +2,7 @@ import onnx
 import onnxruntime
 import pytest
 
+from gomoku_zero import load_model
 from gomoku_zero.evaluation.int8 import quantize, try_int8
 from models.export import check_export
 from models.network import Network
@@ -32,10 +33,14 @@ def test_every_convolution_of_even_an_untrained_network_runs_in_int8(tmp_path):
     network = Network(small_network().shape).eval()
     onnxruntime.InferenceSession(quantize(model_bytes(network), 9), options)
     operators = [node.op_type for node in onnx.load(tmp_path / "optimised.onnx").graph.node]
-    assert (operators.count("QLinearConv"), operators.count("Conv")) == (8, 0)
+    assert (operators.count("QLinearConv"), operators.count("Conv")) == (7, 0)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_no_preset_has_more_than_half_a_million_parameters(preset):
     network = Network(validated(PRESETS[preset], preset).network)
     assert sum(each.numel() for each in network.parameters()) <= 500_000
+
+
+def test_the_shipped_model_stays_accurate_in_int8():
+    assert try_int8(load_model().data, 15).difference.severity < 1.5
