@@ -1,33 +1,27 @@
 """`easy`, `medium` and `hard`: a network where one fits the game, else the pattern engine."""
 
-from dataclasses import dataclass
+from functools import cache
 
 from gomoku_zero.evaluation.model import SHIPPED_MODEL, Model, load_model
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import Rule
+from gomoku_zero.players.easy import EasyPlayer
 from gomoku_zero.players.network import NetPlayer
 from gomoku_zero.players.options import Options
 from gomoku_zero.players.player import Analysis, Player, Request
 from gomoku_zero.players.spec import make_player
 
-
-@dataclass(frozen=True)
-class _Level:
-    playouts: int | None  # with a network
-    fallback: str  # without one
+_WITHOUT_A_MODEL = {"easy": "alphabeta:depth=1", "medium": "alphabeta:depth=4", "hard": "classical"}
+_MEDIUM_PLAYOUTS = 4
 
 
-_LEVELS = {
-    "easy": _Level(playouts=1, fallback="alphabeta:depth=1"),
-    "medium": _Level(playouts=24, fallback="alphabeta:depth=4"),
-    "hard": _Level(playouts=None, fallback="classical"),
-}
+@cache
+def _shipped_model() -> Model:
+    return load_model(SHIPPED_MODEL)
 
 
 class DifficultyPlayer(Player):
-    def __init__(
-        self, level: _Level, model: Model | None, ms: float | None, seed: int | None
-    ) -> None:
+    def __init__(self, level: str, model: Model | None, ms: float | None, seed: int | None) -> None:
         self.ms = ms
         self._level, self._model, self._seed = level, model, seed
         self._chosen: tuple[Rule, int, Player] | None = None
@@ -52,24 +46,24 @@ class DifficultyPlayer(Player):
         if self._model is not None:
             self._model.check_fits(game)
             return self._model
-        if self._level.playouts is None and SHIPPED_MODEL.is_file():
-            shipped = load_model(SHIPPED_MODEL)
-            if (shipped.info.rule, shipped.info.size) == (game.rule, game.size):
-                return shipped
-        return None
+        shipped = _shipped_model()
+        return shipped if (shipped.info.rule, shipped.info.size) == (game.rule, game.size) else None
 
     def _player(self, game: Game) -> Player:
         if self._chosen is None or self._chosen[:2] != (game.rule, game.size):
-            model = self._fitting_model(game)
-            if model is None:
-                player = make_player(self._level.fallback, seed=self._seed)
-            else:
-                player = NetPlayer(model, self.ms, self._level.playouts, self._seed)
-            self._chosen = (game.rule, game.size, player)
+            self._chosen = (game.rule, game.size, self._new_player(self._fitting_model(game)))
         return self._chosen[2]
+
+    def _new_player(self, model: Model | None) -> Player:
+        if model is None:
+            return make_player(_WITHOUT_A_MODEL[self._level], seed=self._seed)
+        if self._level == "easy":
+            return EasyPlayer(model, self._seed)
+        playouts = _MEDIUM_PLAYOUTS if self._level == "medium" else None
+        return NetPlayer(model, self.ms, playouts, self._seed)
 
 
 def difficulty_player(options: Options) -> Player:
     path = options.path("model")
     model = None if path is None else load_model(path)
-    return DifficultyPlayer(_LEVELS[options.name], model, options.ms(), options.seed)
+    return DifficultyPlayer(options.name, model, options.ms(), options.seed)

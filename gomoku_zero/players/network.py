@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gomoku_zero.errors import ModelError
 from gomoku_zero.evaluation.model import SHIPPED_MODEL, Model, load_model
 from gomoku_zero.game.game import Game
 from gomoku_zero.players.options import Options
@@ -64,10 +63,7 @@ class PolicyPlayer(Player):
 
 
 def _chosen_model(options: Options) -> Model:
-    path = options.path("model")
-    if path is None and not SHIPPED_MODEL.is_file():
-        raise ModelError(f"no model is installed; train one and give {options.name}:model=PATH")
-    return load_model(path or SHIPPED_MODEL)
+    return load_model(options.path("model") or SHIPPED_MODEL)
 
 
 def net_player(options: Options) -> Player:

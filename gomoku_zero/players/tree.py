@@ -14,7 +14,7 @@ from gomoku_zero.players.options import Options
 from gomoku_zero.players.player import Analysis, Candidate, Player, Request
 from gomoku_zero.search.mcts.backup import is_forced
 from gomoku_zero.search.mcts.searcher import NO_LIMIT, Searcher
-from gomoku_zero.search.mcts.tree import State, is_proven
+from gomoku_zero.search.mcts.tree import State, is_proven, new_settings
 
 _PROGRESS_SECONDS = 0.1
 _FORCED_PLAYOUTS = 32  # with one viable move, search only enough to have a value
@@ -36,13 +36,15 @@ class TreePlayer(Player):
         self._make_evaluator = make_evaluator
         self._playouts = playouts or NO_LIMIT
         self._batch_size = batch_size
-        self._random = random.Random(seed)
+        self.random = random.Random(seed)
+        self.settings = new_settings()
         self._searcher: Searcher | None = None
         self._prepared_for: tuple[Rule, int] | None = None
 
     def prepare(self, game: Game) -> None:
         if self._prepared_for != (game.rule, game.size):
-            self._searcher = Searcher(self._make_evaluator(game), game, self._batch_size)
+            evaluator = self._make_evaluator(game)
+            self._searcher = Searcher(evaluator, game, self._batch_size, settings=self.settings)
             self._prepared_for = (game.rule, game.size)
 
     def choose(self, request: Request) -> Analysis:
@@ -77,7 +79,7 @@ class TreePlayer(Player):
                 if child.visits >= _AS_GOOD_VISITS * best[0].visits
                 and child.value <= best[0].value + _AS_GOOD_VALUE
             ]
-            best.insert(0, best.pop(self._random.choice(equals)))
+            best.insert(0, best.pop(self.random.choice(equals)))
         top = [
             Candidate(
                 point_at(child.move),

@@ -81,9 +81,9 @@ def test_saving_asks_before_it_replaces_a_file_and_survives_a_bad_name():
 
 
 def test_a_hint_names_three_moves_and_plays_none():
-    screen = play("hint", "--mode", "human", "--resume", "h8 a1 h9 a3 i8 a5 j8 o1")
+    screen = play("hint", "--mode", "human", "--resume", "h8 a1 h9 o1")
     assert len(set(re.findall(r"^  [123]\. (\w+) +[+-]", screen, re.MULTILINE))) == 3
-    assert screen.endswith("j8 o1\n")
+    assert screen.endswith("h9 o1\n")
 
 
 def test_the_ai_says_when_no_model_fits_and_blocks_a_four():

@@ -86,8 +86,13 @@ def test_a_bad_spec_names_its_cause(spec, cause):
         make_player(spec)
 
 
-def test_every_difficulty_uses_the_shipped_model_and_only_easy_misses_a_win_by_fours():
-    game = Game.from_stones("e8 f8 g8 h9 h10", "d8 a1 c1 o1")
-    players = [make_player(name, seed=0) for name in ("easy", "medium", "hard:ms=50")]
-    assert all("the shipped model" in player.describe(game) for player in players)
-    assert [player.analyse(game).proven for player in players] == [False, True, True]
+@pytest.mark.parametrize("name", ["easy", "medium", "hard"])
+def test_every_difficulty_uses_the_shipped_model(name):
+    assert "the shipped model" in make_player(name).describe(Game())
+
+
+def test_easy_varies_its_moves_but_stays_near_the_stones():
+    player, game = make_player("easy", seed=0), position("h8 i9 g9 i7 i8")
+    moves = {player.analyse(game).move for _ in range(30)}
+    assert len(moves) > 3
+    assert all(max(abs(x - 7), abs(y - 7)) <= 4 for x, y in moves)

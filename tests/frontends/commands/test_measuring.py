@@ -28,7 +28,7 @@ def test_compare_shows_what_differs_and_plays_a_match(two_runs, tmp_path, capsys
     assert ["seed", "0", "41"] in [line.split() for line in lines]
     assert not any(line.startswith("size") for line in lines)
     page = (tmp_path / "both.html").read_text(encoding="utf-8")
-    assert "A won" in page and "<svg" in page and "b & c" not in page
+    assert "A won" in page and "image/svg" in page and "b & c" not in page
 
 
 def test_compare_names_a_folder_that_is_no_run(tmp_path):
