@@ -15,7 +15,7 @@ from selfplay.settings import Job
 from selfplay.worker import SLICE_SECONDS, Harvest, Weights
 
 # On a CPU a larger batch is no faster, and it would keep more games waiting.
-BATCH_SIZE = 32
+BATCH_SIZE = 64
 
 
 def gather(tables: list[Lockstep]) -> tuple[Samples, int]:

@@ -18,7 +18,7 @@ class Node:
     cpus: int
     gpus: int
 
-    def remote(self, code: Any, **options: int) -> Any:
+    def remote(self, code: Any, **options: Any) -> Any:
         """A function or class that Ray runs on this node and no other."""
         here = NodeAffinitySchedulingStrategy(self.id, soft=False)
         return ray.remote(scheduling_strategy=here, **options)(code)

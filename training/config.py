@@ -83,7 +83,7 @@ class Config(SettingsGroup):
         default=0, ge=0, le=4096, description="Self-play workers. 0 suits the machine."
     )
     iteration_seconds: float = Field(
-        default=8,
+        default=15,
         ge=0.1,
         le=3600,
         description="Between checkpoints, each of which gives workers new weights.",

@@ -37,7 +37,7 @@ from training.staffing import (
 )
 from training.state import RunState
 
-_EXIT_SECONDS = 3.0  # kept back for the last checkpoint and report
+_EXIT_SECONDS = 6.0  # kept back for the last checkpoint, the report, and leaving Python
 
 
 def train(

@@ -7,6 +7,7 @@ next fixed rung, and after the last of them to the snapshot that outgrew the one
 import math
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,7 @@ from pydantic import BaseModel
 
 from gomoku_zero.arena.elo import Tally
 from gomoku_zero.arena.match import play_game
-from gomoku_zero.arena.openings import balanced_openings
+from gomoku_zero.arena.openings import endless_openings
 from gomoku_zero.evaluation.model import Model
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import Colour, Result, Rule
@@ -92,8 +93,16 @@ class Allowance:
 
 
 @cache
-def _openings(count: int, size: int, rule: Rule) -> list[Game]:
-    return balanced_openings(count, size, rule, seed=0)
+def _stock(size: int, rule: Rule) -> tuple[list[Game], Iterator[Game]]:
+    return [], endless_openings(size, rule)
+
+
+def _opening(index: int, size: int, rule: Rule) -> Game:
+    """Making one costs as much as a game, so each is made when first needed, and kept."""
+    made, source = _stock(size, rule)
+    while len(made) <= index:
+        made.append(next(source))
+    return made[index]
 
 
 def _play_both_colours(player: Player, opponent: Player, opening: Game) -> Tally:
@@ -116,12 +125,12 @@ def rate(model: Model, opponent: Opponent, run: RunDirectory, allowance: Allowan
     player = NetPlayer(model, None, PLAYOUTS, seed=0)
     players = {each: _make_opponent(each, run) for each in {opponent, BASELINE}}
     tallies = dict.fromkeys(players, Tally())
-    openings = _openings(max(2, allowance.games // 2), model.info.size, model.info.rule)
-    for played, opening in enumerate(openings):
+    for played in range(max(2, allowance.games // 2)):
         spent = time.monotonic() - started
         out_of_time = spent + 2 * spent / max(1, played) > allowance.seconds
         if played >= len(players) and (out_of_time or allowance.cancelled.is_set()):
             break
+        opening = _opening(played, model.info.size, model.info.rule)
         other = opponent if played % _BASELINE_EVERY else BASELINE
         tallies[other] += _play_both_colours(player, players[other], opening)
 

@@ -36,6 +36,8 @@ def with_starting_point(config: Config, requested: Table, path: Path) -> tuple[C
     if shape != checkpoint.shape:
         torch.manual_seed(config.seed)
         weights = grown(checkpoint.playing_network(), shape).state_dict()
-        tensors = {f"{g}/{key}": weights[key] for g in ("network", "average") for key in weights}
+        tensors = {
+            f"{g}/{key}": weights[key].clone() for g in ("network", "average") for key in weights
+        }
         checkpoint = replace(checkpoint, shape=shape, tensors=tensors)
     return config.model_copy(update={"network": shape}), checkpoint

@@ -2,6 +2,8 @@
 
 import random
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from gomoku_zero.arena.playouts import playout, shape_values
@@ -69,15 +71,18 @@ def balanced_openings(count: int, size: int, rule: str, seed: int = 0) -> list[G
     The same arguments give the same openings on every machine and in every release, and a
     larger `count` only adds to the list.
     """
+    return list(islice(endless_openings(size, rule, seed), count))
+
+
+def endless_openings(size: int, rule: str, seed: int = 0) -> Iterator[Game]:
+    """The same, each made only when it is needed."""
     empty = Game(size, rule)
     dice, seen = random.Random(seed), set[frozenset[tuple[int, Point]]]()
-    openings: list[Game] = []
-    while len(openings) < count:
+    while True:
         game = random_cluster(empty, _roll(dice, _FEWEST_STONES, _MOST_STONES), dice)
         if _image(game, 0) not in seen and _is_balanced(game, dice):
             seen.update(_image(game, symmetry) for symmetry in range(SYMMETRIES))
-            openings.append(game)
-    return openings
+            yield game
 
 
 def _roll(dice: random.Random, low: int, high: int) -> int:
