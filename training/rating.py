@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from gomoku_zero.arena.elo import Tally
 from gomoku_zero.arena.match import play_game
-from gomoku_zero.arena.openings import endless_openings
+from gomoku_zero.arena.openings import built_in_openings
 from gomoku_zero.evaluation.model import Model
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import Colour, Result, Rule
@@ -94,11 +94,11 @@ class Allowance:
 
 @cache
 def _stock(size: int, rule: Rule) -> tuple[list[Game], Iterator[Game]]:
-    return [], endless_openings(size, rule)
+    return [], built_in_openings(size, rule)
 
 
 def _opening(index: int, size: int, rule: Rule) -> Game:
-    """Making one costs as much as a game, so each is made when first needed, and kept."""
+    """Making one can cost as much as a game, so each is made when first needed, and kept."""
     made, source = _stock(size, rule)
     while len(made) <= index:
         made.append(next(source))

@@ -3,7 +3,7 @@
 import time
 
 from gomoku_zero.arena.metrics import read_metrics
-from gomoku_zero.arena.openings import balanced_openings
+from gomoku_zero.arena.openings import rough_openings
 from gomoku_zero.evaluation.evaluator import Evaluation, Evaluator
 from gomoku_zero.evaluation.int8 import try_int8
 from gomoku_zero.evaluation.model import MODEL_NAME, Model
@@ -51,7 +51,7 @@ def network_figures(model: Model) -> dict[str, float]:
     fastest = max(figures.values())
 
     timed, seconds = _Timed(model.fastest_evaluator(info.size)), 0.0
-    for game in balanced_openings(12, info.size, info.rule):
+    for game in rough_openings(12, info.size, info.rule):
         searcher, started = Searcher(timed, game), time.perf_counter()
         for _ in searcher.search(game, playouts=1000):
             pass

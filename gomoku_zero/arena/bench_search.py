@@ -5,7 +5,7 @@ from itertools import islice
 from statistics import median
 from typing import Any
 
-from gomoku_zero.arena.openings import balanced_openings
+from gomoku_zero.arena.openings import rough_openings
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import DEFAULT_SIZE, Rule
 from gomoku_zero.players.player import Analysis, Player
@@ -51,7 +51,7 @@ def _each_depth(player: Player, game: Game) -> list[Analysis]:
 def _middle_games(wanted: int) -> Iterator[Game]:
     """Positions of 16 stones or a few more, with no threat that narrows the mover's choice."""
     player = make_player("alphabeta:depth=4")
-    for game in balanced_openings(_OPENINGS_PER_POSITION * wanted, DEFAULT_SIZE, Rule.FREESTYLE):
+    for game in rough_openings(_OPENINGS_PER_POSITION * wanted, DEFAULT_SIZE, Rule.FREESTYLE):
         while game.result is None and (len(game.moves) < _STONES or is_threatened(game.board())):
             game.play(player.analyse(game).move)
         if game.result is None:

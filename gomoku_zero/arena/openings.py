@@ -2,7 +2,8 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from gomoku_zero.errors import FileError, IllegalMoveError
 from gomoku_zero.files import read_text
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import Point, parse_moves
+from gomoku_zero.game.rules import Rule
 from gomoku_zero.game.symmetry import SYMMETRIES, transform_point
 
+_STOCK, _STOCK_SIZE = Path(__file__).parents[1] / "weights" / "openings-15.txt", 15
 _OFFSET = re.compile(r"[+-]?[0-9]{1,3}")
 _FEWEST_STONES, _MOST_STONES = 3, 6
 _SPREAD = 3  # how far a stone may lie from the middle of its opening
@@ -65,22 +68,34 @@ def _check(moves: list[Point], scratch: Game) -> None:
         scratch.undo()
 
 
-def balanced_openings(count: int, size: int, rule: str, seed: int = 0) -> list[Game]:
-    """Clusters of a few random stones in which neither side is clearly ahead, no two alike.
+def built_in_openings(size: int, rule: str, seed: int = 0) -> Iterator[Game]:
+    """Openings for matches, without end: the stock where it fits, and then `rough_openings`.
 
-    The same arguments give the same openings on every machine and in every release, and a
-    larger `count` only adds to the list.
+    The same arguments give the same openings on every machine and in every release.
     """
-    return list(islice(endless_openings(size, rule, seed), count))
+    dice = random.Random(seed)
+    if size == _STOCK_SIZE and rule != Rule.RENJU:
+        lines = read_text(_STOCK).split()
+        for line in sorted(lines, key=lambda _: dice.random()):
+            yield Game.from_moves(parse_moves(line, size), size, rule)
+    yield from distinct_openings(Game(size, rule), partial(_is_roughly_even, dice=dice), dice)
 
 
-def endless_openings(size: int, rule: str, seed: int = 0) -> Iterator[Game]:
-    """The same, each made only when it is needed."""
-    empty = Game(size, rule)
-    dice, seen = random.Random(seed), set[frozenset[tuple[int, Point]]]()
+def rough_openings(count: int, size: int, rule: str, seed: int = 0) -> list[Game]:
+    """Openings for any board that are not lopsided, judged without a network or any weights."""
+    dice = random.Random(seed)
+    openings = distinct_openings(Game(size, rule), partial(_is_roughly_even, dice=dice), dice)
+    return list(islice(openings, count))
+
+
+def distinct_openings(
+    empty: Game, is_even: Callable[[Game], bool], dice: random.Random
+) -> Iterator[Game]:
+    """Clusters of a few random stones that a judge finds even, no two alike."""
+    seen = set[frozenset[tuple[int, Point]]]()
     while True:
         game = random_cluster(empty, _roll(dice, _FEWEST_STONES, _MOST_STONES), dice)
-        if _image(game, 0) not in seen and _is_balanced(game, dice):
+        if _image(game, 0) not in seen and is_even(game):
             seen.update(_image(game, symmetry) for symmetry in range(SYMMETRIES))
             yield game
 
@@ -108,7 +123,7 @@ def _image(game: Game, symmetry: int) -> frozenset[tuple[int, Point]]:
     )
 
 
-def _is_balanced(game: Game, dice: random.Random) -> bool:
+def _is_roughly_even(game: Game, dice: random.Random) -> bool:
     board, lead = game.board(), 0
     for played in range(1, max(_LARGEST_LEADS) + 1):
         lead += playout(board, shape_values(), _roll(dice, 1, 1 << 30))

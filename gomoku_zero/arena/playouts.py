@@ -1,6 +1,6 @@
 """Who stands better in an opening, judged by quick games between two careless greedy players.
 
-The built-in openings depend on every number here, and ratings depend on those. So this judge
+Built-in openings depend on every number here, and ratings depend on those. So this judge
 shares no weights with any player, computes in integers alone, and must not be tuned.
 """
 

@@ -1,7 +1,10 @@
+from itertools import islice
+from zlib import crc32
+
 import pytest
 
 from gomoku_zero import Game
-from gomoku_zero.arena.openings import balanced_openings, load_openings
+from gomoku_zero.arena.openings import built_in_openings, load_openings, rough_openings
 from gomoku_zero.arena.playouts import playout, shape_values
 from gomoku_zero.errors import FileError
 from gomoku_zero.game.notation import format_moves
@@ -13,18 +16,21 @@ def names(games):
 
 def test_the_built_in_openings_never_change():
     """Ratings from different runs and releases are comparable only while this holds."""
-    assert names(balanced_openings(3, 15, "freestyle", seed=0)) == [
+    assert names(rough_openings(3, 15, "freestyle", seed=0)) == [
         "o2 n3 m3",
         "i3 m7 l9 l6 k7",
         "h3 e4 f3 j5 g1 i3",
     ]
-    assert names(balanced_openings(2, 5, "renju", seed=0)) == ["b3 c2 c1 c4 d2 b1", "e5 d1 a2 e4"]
+    past_the_stock = names(islice(built_in_openings(15, "freestyle"), 502))
+    assert past_the_stock[:2] == ["n15 n11 m11 l11 l13 n12", "m8 k9 i8"]
+    assert crc32(",".join(past_the_stock).encode()) == 2588749298
+    assert names(islice(built_in_openings(5, "renju"), 2)) == ["b3 c2 c1 c4 d2 b1", "e5 d1 a2 e4"]
 
 
 @pytest.mark.parametrize("rule", ["freestyle", "standard", "renju"])
 @pytest.mark.parametrize("size", [5, 8, 22])
 def test_any_board_has_openings_and_another_seed_has_others(size, rule):
-    games = balanced_openings(3, size, rule, seed=1) + balanced_openings(3, size, rule, seed=2)
+    games = rough_openings(3, size, rule, seed=1) + rough_openings(3, size, rule, seed=2)
     assert len(set(names(games))) == 6
     assert {(game.size, game.rule, game.result) for game in games} == {(size, rule, None)}
 

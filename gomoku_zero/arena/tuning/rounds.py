@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gomoku_zero.arena.match import run_match
-from gomoku_zero.arena.openings import balanced_openings
+from gomoku_zero.arena.openings import rough_openings
 from gomoku_zero.arena.standings import Standings
 from gomoku_zero.arena.tuning.fit import fit_weights
 from gomoku_zero.arena.tuning.samples import Samples, play_for_samples
@@ -65,7 +65,7 @@ class Tuner:
         """`classical` with one set of weights, as player 0, against itself with the other."""
         plan, games = self._plan, self._match_games
         self._on_progress(f"Playing {games} games {purpose}")
-        openings = balanced_openings(games // 2, plan.size, plan.rule, plan.seed)
+        openings = rough_openings(games // 2, plan.size, plan.rule, plan.seed)
         with TemporaryDirectory() as folder:
             paths = {Path(folder, "a.toml"): weights, Path(folder, "b.toml"): rival}
             for path, each in paths.items():

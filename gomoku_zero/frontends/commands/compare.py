@@ -2,7 +2,7 @@
 
 import sys
 from importlib.util import find_spec
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -82,12 +82,12 @@ def _print_table(title: str, rows: list[Row]) -> None:
 def _play(run_a: Path, run_b: Path, games: int, ms: int) -> str:
     start_engine()
     from gomoku_zero.arena.match import run_match
-    from gomoku_zero.arena.openings import balanced_openings
+    from gomoku_zero.arena.openings import built_in_openings
     from gomoku_zero.arena.workers import usable_cores
     from gomoku_zero.evaluation.model import load_model
 
     info = load_model(run_a).info
-    openings = balanced_openings((games + 1) // 2, info.size, info.rule)
+    openings = list(islice(built_in_openings(info.size, info.rule), (games + 1) // 2))
     specs = [f"net:ms={ms},model={run}" for run in (run_a, run_b)]
     played = count(1)
 

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from math import comb, inf
 from pathlib import Path
 from time import monotonic
@@ -89,7 +90,7 @@ def match(
 def _choose_openings(
     path: Path | None, games: int, size: int, rule: str, seed: int | None
 ) -> "list[Game]":
-    from gomoku_zero.arena.openings import balanced_openings, load_openings
+    from gomoku_zero.arena.openings import built_in_openings, load_openings
 
     needed = (games + 1) // 2
     count = min(needed, _MOST_OPENINGS)
@@ -97,7 +98,7 @@ def _choose_openings(
         openings = load_openings(path, size, rule, count, seed)
     else:
         print(f"Choosing balanced openings for {games} games.", file=sys.stderr)
-        openings = balanced_openings(count, size, rule, seed or 0)
+        openings = list(islice(built_in_openings(size, rule, seed or 0), count))
     if len(openings) < needed:
         print(
             f"Openings repeat after {2 * len(openings)} games. Players without a clock may then "

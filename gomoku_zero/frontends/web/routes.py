@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from gomoku_zero import __version__
-from gomoku_zero.arena.openings import balanced_openings
+from gomoku_zero.arena.openings import built_in_openings
 from gomoku_zero.frontends.web import jobs, limits, schemas
 from gomoku_zero.frontends.web.pool import unless_left
 from gomoku_zero.frontends.web.service import Service, TheService
@@ -69,10 +69,8 @@ async def pruning(body: schemas.Position, http: Request, service: TheService) ->
 async def opening(body: schemas.Setting, http: Request, service: TheService) -> schemas.Position:
     """A few random stones that leave the game about even."""
     seed = secrets.randbits(32)
-    games = await _in_pool(
-        service, http, lambda _: balanced_openings(1, body.size, body.rule, seed)
-    )
-    return schemas.Position.of(games[0])
+    openings = built_in_openings(body.size, body.rule, seed)
+    return schemas.Position.of(await _in_pool(service, http, lambda _: next(openings)))
 
 
 @router.post("/records/read", openapi_extra={"requestBody": {"required": True, **_TEXT}})
