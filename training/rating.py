@@ -25,9 +25,9 @@ from gomoku_zero.players.player import Player
 from gomoku_zero.players.spec import make_player
 from training.run_directory import RunDirectory
 
-PLAYOUTS = 48  # for the network that is rated, and for snapshots as opponents
+PLAYOUTS = 16  # for the rated network and for snapshots: few, so that a match has many games
 _OUTGROWN_SCORE = 0.9
-_OUTGROWN_GAMES = 10  # at least, before a score is believed
+_OUTGROWN_GAMES = 30  # at least, before a score is believed
 _BASELINE_EVERY = 6  # on a higher rung, one opening in so many is still played with the baseline
 
 
@@ -121,9 +121,9 @@ def _make_opponent(opponent: Opponent, run: RunDirectory) -> Player:
 
 def rate(model: Model, opponent: Opponent, run: RunDirectory, allowance: Allowance) -> Rating:
     """Play paired openings while the allowance lasts, and at least one with each opponent."""
-    started = time.monotonic()
-    player = NetPlayer(model, None, PLAYOUTS, seed=0)
     players = {each: _make_opponent(each, run) for each in {opponent, BASELINE}}
+    started = time.monotonic()  # only now, as the first opponent may have had to be compiled
+    player = NetPlayer(model, None, PLAYOUTS, seed=0)
     tallies = dict.fromkeys(players, Tally())
     for played in range(max(2, allowance.games // 2)):
         spent = time.monotonic() - started

@@ -36,6 +36,12 @@ def test_an_outgrown_opponent_gives_way_to_the_next_rung_and_then_to_a_snapshot(
     assert step in standing.steps_to_keep()
 
 
+def test_a_lucky_short_match_does_not_change_the_opponent():
+    standing = Standing()
+    standing.admit(rating(1, 500, score=1.0).model_copy(update={"games": 10}))
+    assert standing.opponent == BASELINE
+
+
 def test_a_match_with_a_snapshot_continues_the_scale(tmp_path):
     run, model = RunDirectory(tmp_path), model_bytes(small_network(), size=7)
     run.snapshot(5).parent.mkdir()
