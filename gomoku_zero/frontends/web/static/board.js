@@ -17,7 +17,8 @@ export const coordinates = (point) => [COLUMNS.indexOf(point[0]), view.size - po
 export const RANKS = "ABC";
 
 // Browsers round the metrics of so small a font, so `dominant-baseline` would miss the centre.
-const label = (text, x = 0, y = 0) => svg("text", { x, y, dy: ".36em" }, text);
+const label = (text, x = 0, y = 0) =>
+  svg("text", { x, y, dy: ".36em", class: `${text}`.length > 2 ? "long" : "" }, text);
 
 /** A group of shapes centred on a point. */
 export function at(point, classes, ...shapes) {

@@ -61,7 +61,7 @@ function show(update, reply) {
 function names() {
   const name = (colour) => {
     if (colour === room.seat) return t("you");
-    if (!room.present.includes(colour)) return t("away");
+    if (room.full && !room.present.includes(colour)) return t("away");
     return t(room.seat ? "yourFriend" : colour);
   };
   return { black: name("black"), white: name("white") };
