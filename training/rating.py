@@ -28,6 +28,7 @@ from training.run_directory import RunDirectory
 PLAYOUTS = 16  # for the rated network and for snapshots: few, so that a match has many games
 _OUTGROWN_SCORE = 0.9
 _OUTGROWN_GAMES = 30  # at least, before a score is believed
+_OPPONENTS_DISAGREE = 200  # Elo: by so much, two opponents may rate one network differently
 _BASELINE_EVERY = 6  # on a higher rung, one opening in so many is still played with the baseline
 
 
@@ -44,7 +45,7 @@ class Opponent(BaseModel, frozen=True):
 # Measured on freestyle, 15 x 15: see "The rating scale" in docs/benchmarks.md.
 RUNGS = (
     Opponent(elo=0, spec="alphabeta:nodes=2000"),
-    Opponent(elo=500, margin=87, spec="classical:nodes=10000"),
+    Opponent(elo=512, margin=78, spec="classical:nodes=10000"),
 )
 BASELINE = RUNGS[0]
 
@@ -64,15 +65,17 @@ class Standing(BaseModel):
     """What the ratings so far have settled. It is part of the checkpoint."""
 
     opponent: Opponent = BASELINE
-    best: Rating | None = None  # the one whose interval has the highest lower end
+    best: Rating | None = None  # against the latest opponent: the one with the highest `elo_low`
     playing: Rating | None = None  # of the network in model.onnx
 
     def admit(self, rating: Rating) -> bool:
         """Take in a rating. False if the network is clearly weaker than an earlier one."""
-        if self.best is not None and rating.elo_high < self.best.elo_low:
+        best = self.best or rating
+        new_opponent = rating.opponent != best.opponent
+        if rating.elo_high + new_opponent * _OPPONENTS_DISAGREE < best.elo_low:
             return False
         self.playing = rating
-        if self.best is None or rating.elo_low > self.best.elo_low:
+        if new_opponent or rating.elo_low >= best.elo_low:
             self.best = rating
         if rating.score >= _OUTGROWN_SCORE and rating.games >= _OUTGROWN_GAMES:
             margin = (rating.elo_high - rating.elo_low) / 2

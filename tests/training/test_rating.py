@@ -42,6 +42,15 @@ def test_a_lucky_short_match_does_not_change_the_opponent():
     assert standing.opponent == BASELINE
 
 
+def test_a_step_in_the_scale_at_a_new_opponent_is_no_collapse():
+    standing = Standing()
+    standing.admit(rating(1, 450, score=0.93))
+    assert not standing.admit(rating(2, 0, RUNGS[1]))
+    assert standing.admit(rating(3, 200, RUNGS[1]))
+    assert standing.admit(rating(4, 190, RUNGS[1]))
+    assert not standing.admit(rating(5, -50, RUNGS[1]))
+
+
 def test_a_match_with_a_snapshot_continues_the_scale(tmp_path):
     run, model = RunDirectory(tmp_path), model_bytes(small_network(), size=7)
     run.snapshot(5).parent.mkdir()
