@@ -20,8 +20,9 @@ class Node:
 
     def remote(self, code: Any, **options: Any) -> Any:
         """A function or class that Ray runs on this node and no other."""
-        here = NodeAffinitySchedulingStrategy(self.id, soft=False)
-        return ray.remote(scheduling_strategy=here, **options)(code)
+        # Ray takes a strategy object here, though its annotation lists only others.
+        options["scheduling_strategy"] = NodeAffinitySchedulingStrategy(self.id, soft=False)
+        return ray.remote(**options)(code)
 
 
 class Share(NamedTuple):

@@ -1,6 +1,7 @@
 """Reading a training run's metrics.jsonl, which needs none of the training packages."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,8 @@ def read_metrics(run: Path) -> list[Metrics]:
             continue
         try:
             row = json.loads(line)
-            sound = all(isinstance(row[key], int | float) for key in _IN_EVERY_LINE)
-        except (ValueError, KeyError, TypeError, RecursionError):
+            sound = all(math.isfinite(row[key]) for key in _IN_EVERY_LINE)
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             sound = False
         if not sound:
             raise FileError(f"{path}, line {number}, is damaged; delete that line")
