@@ -78,14 +78,16 @@ def built_in_openings(size: int, rule: str, seed: int = 0) -> Iterator[Game]:
         lines = read_text(_STOCK).split()
         for line in sorted(lines, key=lambda _: dice.random()):
             yield Game.from_moves(parse_moves(line, size), size, rule)
-    yield from distinct_openings(Game(size, rule), partial(_is_roughly_even, dice=dice), dice)
+    yield from _roughly_even_openings(size, rule, dice)
 
 
 def rough_openings(count: int, size: int, rule: str, seed: int = 0) -> list[Game]:
     """Openings for any board that are not lopsided, judged without a network or any weights."""
-    dice = random.Random(seed)
-    openings = distinct_openings(Game(size, rule), partial(_is_roughly_even, dice=dice), dice)
-    return list(islice(openings, count))
+    return list(islice(_roughly_even_openings(size, rule, random.Random(seed)), count))
+
+
+def _roughly_even_openings(size: int, rule: str, dice: random.Random) -> Iterator[Game]:
+    return distinct_openings(Game(size, rule), partial(_is_roughly_even, dice=dice), dice)
 
 
 def distinct_openings(

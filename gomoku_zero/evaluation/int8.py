@@ -23,6 +23,7 @@ MAX_VALUE_ERROR = 0.04
 MAX_POLICY_ERROR = 0.08
 _TOLERATED = 1.5  # times those errors; the speed is worth far more than they cost
 _MIN_SPEED_UP = 1.1
+_TIMED_CALLS = 3
 _ERRORS_ONLY = 3
 
 
@@ -63,10 +64,10 @@ def difference(first: Evaluation, second: Evaluation) -> Difference:
     )
 
 
-def positions_per_second(evaluator: Evaluator, planes: PlaneBatch, repeats: int = 3) -> float:
+def positions_per_second(evaluator: Evaluator, planes: PlaneBatch) -> float:
     """The best of a few calls, which is what other work on the machine disturbs least."""
     fastest = np.inf
-    for _ in range(repeats):
+    for _ in range(_TIMED_CALLS):
         started = time.perf_counter()
         evaluator(planes)
         fastest = min(fastest, time.perf_counter() - started)
@@ -124,8 +125,10 @@ def try_int8(model: bytes, size: int) -> Int8Trial:
 
     quantized, rough, error = attempt(seven_bit_weights=False)
     # Processors without VNNI overflow on full-range weights; seven bits are safe there.
-    if not error.acceptable and (safe := attempt(True))[2].severity < error.severity:
-        quantized, rough, error = safe
+    if not error.acceptable:
+        safe_model, safe_evaluator, safe_error = attempt(seven_bit_weights=True)
+        if safe_error.severity < error.severity:
+            quantized, rough, error = safe_model, safe_evaluator, safe_error
     speed_up = positions_per_second(rough, planes[:8]) / positions_per_second(exact, planes[:8])
     return Int8Trial(quantized, error, speed_up)
 
