@@ -3,13 +3,15 @@
 import torch
 from torch import nn
 
-from models.network import Network, ResidualBlock
+from models.network import Network, new_network
+from models.residual import ResidualBlock
 from models.shape import NetworkShape
+from models.star import StarBlock
 
 
 def grown(small: Network, shape: NetworkShape) -> Network:
     """New channels and blocks get random weights, but no say in the outputs until they learn."""
-    large = Network(shape).eval()
+    large = new_network(shape).eval()
     tensors = large.state_dict()  # shares the network's memory
     with torch.no_grad():
         for name, old in small.state_dict().items():
@@ -17,6 +19,8 @@ def grown(small: Network, shape: NetworkShape) -> Network:
                 tensors[name][: len(old)] = 0  # so that old channels ignore new ones
             tensors[name][tuple(map(slice, old.shape))] = old
     for block in list(large.blocks)[small.shape.blocks :]:
-        assert isinstance(block, ResidualBlock)
-        nn.init.zeros_(block.second.norm.weight)
+        assert isinstance(block, StarBlock | ResidualBlock)
+        last = block.out if isinstance(block, StarBlock) else block.second.norm
+        for tensor in last.parameters():
+            nn.init.zeros_(tensor)
     return large

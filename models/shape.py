@@ -1,17 +1,25 @@
 """The network's settings, apart from `network` so that reading them does not import torch."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from gomoku_zero.settings import SettingsGroup
 
-HEAD_CHANNELS = 16
-
 
 class NetworkShape(SettingsGroup):
-    blocks: int = Field(
-        default=3, ge=1, le=40, description="Residual blocks of two 3 x 3 convolutions."
+    kind: Literal["star", "residual"] = Field(
+        default="residual",  # which is what files that name no kind hold
+        description="star: kernels along the four lines, made for a CPU. "
+        "residual: full 3 x 3 kernels, made for a GPU.",
     )
-    channels: int = Field(default=32, ge=4, le=256, description="Features kept for each point.")
+    blocks: int = Field(default=3, ge=1, le=40, description="The network's depth.")
+    channels: int = Field(
+        default=32,
+        ge=4,
+        le=256,
+        description="Features kept for each point. A star network rounds up to a multiple of 16.",
+    )
 
     def __str__(self) -> str:
-        return f"{self.blocks} blocks x {self.channels} channels"
+        return f"{self.blocks} {self.kind} blocks x {self.channels} channels"

@@ -17,7 +17,8 @@ from torch.nn.utils import fuse_conv_bn_eval
 from gomoku_zero.evaluation.evaluator import Evaluation
 from gomoku_zero.evaluation.planes import PLANE_COUNT, PlaneBatch
 from models.devices import GRAPH_RECORDING, inference_dtype, is_out_of_memory, release_cached_memory
-from models.network import Convolution, Network
+from models.network import Network
+from models.residual import Convolution
 
 _SMALLEST_BLOCK = 8
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from gomoku_zero.errors import ModelError
 from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.files import write_whole
-from models.network import Network
+from models.network import Network, new_network
 from models.shape import NetworkShape
 
 FORMAT_VERSION = 1
@@ -40,7 +40,7 @@ def tensor_group(tensors: Tensors, name: str) -> Tensors:
 
 
 def build_network(shape: NetworkShape, tensors: Tensors) -> Network:
-    network = Network(shape)
+    network = new_network(shape)
     network.load_state_dict(tensors)
     return network.eval()
 

@@ -1,12 +1,11 @@
-"""Self-play on one core, with the network in ONNX Runtime. It never imports torch."""
+"""Self-play on one core. It never imports torch."""
 
 import time
 
 import numpy as np
 
 from gomoku_zero.evaluation.evaluator import Evaluator
-from gomoku_zero.evaluation.int8 import fastest_form
-from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
+from gomoku_zero.evaluation.fastest import fastest_evaluator
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.search.mcts.root import seed_exploration
 from selfplay.lockstep import Lockstep
@@ -41,7 +40,7 @@ class CpuWorker:
         if weights is not None:
             if self._version is None:
                 self._table = Lockstep(self._job, BATCH_SIZE, self._job.settings.playouts)
-            self._evaluator = OnnxEvaluator(fastest_form(weights.onnx, self._job.size))
+            self._evaluator = fastest_evaluator(weights.onnx, self._job.size)
             self._version = weights.version
         deadline = time.monotonic() + self._seconds
         evaluations, inference_seconds = 0, 0.0

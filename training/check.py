@@ -13,7 +13,7 @@ from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.evaluation.probes import probe_positions
 from models.devices import describe_device
 from models.export import check_export, to_onnx
-from models.network import Network
+from models.network import Network, new_network
 from models.torch_evaluator import TorchEvaluator
 from models.weight_files import build_network, pack_network, tensor_group
 from selfplay.cpu_worker import CpuWorker
@@ -61,7 +61,7 @@ def self_check(config: Config, device: torch.device, seconds: float = 3.0) -> bo
         replay.add(games.play(None).samples)
     _show("Pattern games", f"{len(replay):,} positions to learn from")
 
-    learner = Learner(Network(config.network), config.learner, device, print)
+    learner = Learner(new_network(config.network), config.learner, device, print)
     passed, sample_rate = _check_learner(config, learner, replay, seconds)
     network = build_network(config.network, tensor_group(learner.settle()[0], "average"))
     model = to_onnx(network, ModelInfo(config.rule, config.size, parameters=0))

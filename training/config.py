@@ -96,11 +96,11 @@ class Config(SettingsGroup):
 
 
 PRESETS: dict[str, Table] = {
-    "quick": {},
+    "quick": {"network": {"kind": "star", "blocks": 2, "channels": 32}},
     "cpu": {
         "minutes": 120,
         "iteration_seconds": 30,
-        "network": {"blocks": 6, "channels": 32},
+        "network": {"kind": "star", "blocks": 4, "channels": 32},
         "selfplay": {"playouts": 48},
         "learner": {"batch_size": 256, "average_steps": 200},
         "replay": {"capacity": 1_000_000},
@@ -108,7 +108,7 @@ PRESETS: dict[str, Table] = {
     "gpu": {
         "minutes": 480,
         "iteration_seconds": 30,
-        "network": {"blocks": 6, "channels": 64},
+        "network": {"kind": "residual", "blocks": 6, "channels": 64},
         "selfplay": {"playouts": 96, "gumbel_moves": 16, "inference": "torch"},
         "learner": {"batch_size": 512, "learning_rate": 0.003, "average_steps": 400},
         "replay": {"capacity": 4_000_000},

@@ -9,7 +9,7 @@ from training.config import PRESETS, Config, merged, validated
 from training.run_directory import RunDirectory
 
 _PER_INVOCATION = ("minutes", "device", "workers")  # never taken over from the last invocation
-_FIXED_FOR_A_RUN = ("rule", "size", "network.blocks", "network.channels")
+_FIXED_FOR_A_RUN = ("rule", "size", "network.kind", "network.blocks", "network.channels")
 
 
 def requested_settings(config_file: Path | None, flags: Table) -> Table:

@@ -42,7 +42,8 @@ class Learner:
         self.network = network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         self._average = copy.deepcopy(self.network).eval().requires_grad_(False)
         self._optimiser = Optimiser(self.network, settings.weight_decay)
-        self.dtype = learning_dtype(device)
+        is_compiled = device.type == "cpu" and network.shape.kind == "star"  # in float32 alone
+        self.dtype = torch.float32 if is_compiled else learning_dtype(device)
         self._scaler = torch.amp.GradScaler("cuda", enabled=self.dtype is torch.float16)
         self.batch_size = settings.batch_size
         self.steps = 0

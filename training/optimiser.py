@@ -5,27 +5,32 @@ from torch import Tensor, nn
 
 from models.network import Network
 from models.weight_files import Tensors
+from training.muon import Muon
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:
     """[out, in, h, w] -> [out, h * w * in]: for a channels-last kernel, the same memory."""
-    return kernel.permute(0, 2, 3, 1).flatten(1)
+    return kernel.permute(0, 2, 3, 1).flatten(1) if kernel.ndim == 4 else kernel
+
+
+def _suits_muon(network: Network, weights: Tensor) -> bool:
+    if network.shape.kind == "star":
+        return weights.ndim == 2 and len(weights) > 1
+    return weights.ndim == 4 and weights.shape[2] > 1
 
 
 class Optimiser:
     def __init__(self, network: Network, weight_decay: float) -> None:
         """`network` must be channels-last, and on its device already."""
-        kernels = [each for each in network.parameters() if each.ndim == 4 and each.shape[2] > 1]
+        kernels = [each for each in network.parameters() if _suits_muon(network, each)]
         others = [each for each in network.parameters() if all(each is not k for k in kernels)]
         # Muon takes only matrices, so it is given flat views of the kernels.
         self._views = [(kernel, nn.Parameter(_as_matrix(kernel.detach()))) for kernel in kernels]
         self._parts: dict[str, torch.optim.Optimizer] = {
-            "muon": torch.optim.Muon(
-                [view for _, view in self._views],
-                weight_decay=weight_decay,
-                adjust_lr_fn="match_rms_adamw",  # so that both take one learning rate
+            "muon": Muon([view for _, view in self._views], weight_decay),
+            "adamw": torch.optim.AdamW(
+                others, betas=(0.9, 0.98), weight_decay=weight_decay / 10, fused=others[0].is_cpu or None
             ),
-            "adamw": torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=weight_decay / 10),
         }
 
     def step(self, rate: float, scaler: torch.amp.GradScaler) -> None:

@@ -59,6 +59,7 @@ def configure_torch(staffing: Staffing) -> None:
     torch.backends.cudnn.benchmark = True  # every batch has the same shape
     if staffing.device.type == "cpu":
         _keep_freed_memory()
+        torch.set_flush_denormal(True)  # unused weights decay into them, and they are slow
 
 
 def _keep_freed_memory() -> None:

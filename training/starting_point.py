@@ -26,14 +26,21 @@ def with_starting_point(config: Config, requested: Table, path: Path) -> tuple[C
             f"{path} was trained for {checkpoint.info.rule}, not {config.rule}; "
             f"add --rule {checkpoint.info.rule}, or leave out --init"
         )
-    old = checkpoint.shape.model_dump()
-    if any(wanted < old[key] for key, wanted in requested.get("network", {}).items()):
+    old = checkpoint.shape
+    asked = NetworkShape.model_validate(old.model_dump() | requested.get("network", {}))
+    if asked.kind != old.kind or asked.blocks < old.blocks or asked.channels < old.channels:
         raise SettingError(
-            f"{path} holds a network of {checkpoint.shape}, which can grow but not shrink; "
+            f"{path} holds a network of {old}, which can grow but not shrink or change its kind; "
             "leave [network] out of the config"
         )
-    shape = NetworkShape(**{key: max(old[key], wanted) for key, wanted in config.network})
-    if shape != checkpoint.shape:
+    # A preset's size is meant for its own kind of network.
+    wanted = config.network if config.network.kind == old.kind else asked
+    shape = NetworkShape(
+        kind=old.kind,
+        blocks=max(old.blocks, wanted.blocks),
+        channels=max(old.channels, wanted.channels),
+    )
+    if shape != old:
         torch.manual_seed(config.seed)
         weights = grown(checkpoint.playing_network(), shape).state_dict()
         tensors = {

@@ -14,7 +14,7 @@ from gomoku_zero.errors import ModelError
 from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.files import write_whole
 from models.export import to_onnx
-from models.network import Network
+from models.network import new_network
 from models.weight_files import (
     Checkpoint,
     load_checkpoint,
@@ -61,7 +61,7 @@ class RunState:
         """Resume the run in `run` if there is one, else start it."""
         self.config, self.run = config, run
         torch.manual_seed(config.seed)
-        self.learner = Learner(Network(config.network), config.learner, device, say)
+        self.learner = Learner(new_network(config.network), config.learner, device, say)
         self.progress = Progress()
         self.history: list[Metrics] = []
         if run.checkpoint.exists():

@@ -10,7 +10,7 @@ import numpy as np
 from gomoku_zero.compiled import FloatRows, Floats
 from gomoku_zero.errors import ModelError, SettingError
 from gomoku_zero.evaluation.evaluator import Evaluator, softmax
-from gomoku_zero.evaluation.int8 import fastest_form
+from gomoku_zero.evaluation.fastest import fastest_evaluator
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
 from gomoku_zero.evaluation.planes import Plane, encode, new_planes
 from gomoku_zero.files import MIB, read_bytes
@@ -84,9 +84,10 @@ class Model:
         return softmax(np.where(taken, np.float32(-1e30), logits)) * ~taken, values
 
     def fastest_evaluator(self, size: int, threads: int = 1) -> Evaluator:
-        """In int8 where that is faster and accurate. Takes about a second to find out."""
-        is_float = self.info.precision == "float32"
-        return OnnxEvaluator(fastest_form(self.data, size) if is_float else self.data, threads)
+        """For boards of one size. Finding out which that is can take a second."""
+        if self.info.precision == "float32":
+            return fastest_evaluator(self.data, size, threads)
+        return OnnxEvaluator(self.data, threads)
 
     def check_fits(self, game: Game) -> None:
         if game.rule is not self.info.rule:

@@ -1,0 +1,136 @@
+"""From planes to what the star network works on: a list of the points that matter.
+
+They are the empty points near a stone, about a third of the board. Each has four lines through it,
+and each line is two *arms* of four points. A *line number* says all that stands on both arms.
+"""
+
+from itertools import product
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomoku_zero.compiled import Record, compiled, field
+from gomoku_zero.evaluation.planes import Plane, PlaneBatch, Planes
+from gomoku_zero.game.board import CELLS, STEPS, cell_at
+from gomoku_zero.game.rules import MAX_SIZE
+
+ARM = 4
+DIRECTIONS = len(STEPS)
+MARGIN, OPENING_MARGIN = 2, 4  # how far from a stone a point may lie, along either axis
+OPENING_STONES = 8  # with fewer the wider margin holds, and with none every point counts
+NOWHERE = 0  # the row of features, always zero, that stands for any point not listed
+
+VACANT, MINE, THEIRS, OUTSIDE = range(4)
+_ARMS = np.array(
+    [
+        (*inside, *[OUTSIDE] * (ARM - length))
+        for length in range(ARM + 1)
+        for inside in product((VACANT, MINE, THEIRS), repeat=length)
+    ]
+)
+_ARM_COUNT = len(_ARMS)
+_ARM_NUMBERS = np.zeros(4**ARM, np.int64)  # by the arm as base-4 digits, the nearest point lowest
+_ARM_NUMBERS[_ARMS @ 4 ** np.arange(ARM)] = np.arange(_ARM_COUNT)
+LINE_COUNT = _ARM_COUNT * (_ARM_COUNT + 1) // 2  # a line reads the same from either end
+
+Numbers = Annotated[NDArray[np.uint32], np.uint32, 1]
+NumberRows = Annotated[NDArray[np.uint32], np.uint32, 2]
+
+
+def line_contents() -> NDArray[np.float32]:
+    """[line number, arm, distance, 3]: flags for a mover's stone, an opponent's, and the board."""
+    arms = _ARMS[np.stack(np.tril_indices(_ARM_COUNT), axis=1)]
+    return np.stack([arms == MINE, arms == THEIRS, arms != OUTSIDE], axis=-1).astype(np.float32)
+
+
+class Scratch(Record):
+    contents: NDArray[np.uint8] = field(np.uint8, CELLS)
+    rows: NDArray[np.int32] = field(np.int32, CELLS)
+    near: NDArray[np.int64] = field(np.int64, MAX_SIZE)  # [y], bit x
+
+
+class Survey(NamedTuple):
+    """One row for each listed point of several positions, after the row `NOWHERE`."""
+
+    starts: Numbers  # [position]: its first row; and at the end, the number of rows
+    points: Numbers  # y * size + x
+    lines: NumberRows  # [row, direction]: line numbers
+    neighbours: NumberRows  # [row, (direction, distance, arm)]: rows
+    scratch: Scratch
+
+
+def new_survey(positions: int, size: int) -> Survey:
+    rows = 1 + positions * size * size
+    return Survey(
+        np.zeros(positions + 1, np.uint32),
+        np.empty(rows, np.uint32),
+        np.zeros((rows, DIRECTIONS), np.uint32),
+        np.empty((rows, DIRECTIONS * ARM * 2), np.uint32),
+        Scratch.new(contents=OUTSIDE),
+    )
+
+
+@compiled
+def _read_stones(planes: Planes, scratch: Scratch) -> None:
+    size, stones = planes.shape[1], 0
+    for y in range(size):
+        scratch.near[y] = 0
+        for x in range(size):
+            mine, theirs = planes[Plane.MOVER.value, y, x], planes[Plane.OPPONENT.value, y, x]
+            scratch.contents[cell_at(x, y)] = THEIRS if theirs else MINE if mine else VACANT
+            stones += (mine | theirs) != 0
+    margin = MARGIN if stones >= OPENING_STONES else OPENING_MARGIN
+    for y in range(size):
+        row = 0
+        for x in range(size):
+            row |= (scratch.contents[cell_at(x, y)] != VACANT) << x
+        for _ in range(margin):
+            row |= row << 1 | row >> 1
+        for other in range(max(0, y - margin), min(size, y + margin + 1)):
+            scratch.near[other] |= row if stones else -1
+
+
+@compiled
+def _list_points(planes: Planes, survey: Survey, first: int) -> int:
+    """List one position's points from the row `first` on, and return the next free row."""
+    scratch, size, end = survey.scratch, planes.shape[1], first
+    _read_stones(planes, scratch)
+    for y in range(size):
+        for x in range(size):
+            cell = cell_at(x, y)
+            listed = (scratch.near[y] >> x) & (scratch.contents[cell] == VACANT)
+            scratch.rows[cell] = end * listed
+            if listed:
+                survey.points[end] = y * size + x
+                end += 1
+    return end
+
+
+@compiled
+def _follow_lines(survey: Survey, size: int, first: int, end: int) -> None:
+    scratch = survey.scratch
+    for row in range(first, end):
+        y, x = divmod(survey.points[row], size)
+        cell, neighbours = cell_at(x, y), survey.neighbours[row]
+        for direction in range(DIRECTIONS):
+            ahead = behind = 0
+            for distance in range(ARM):
+                step, tap = (distance + 1) * STEPS[direction], 2 * (direction * ARM + distance)
+                # Unsigned indices spare Numba its check for counting from the end.
+                before, after = np.uint64(cell - step), np.uint64(cell + step)
+                ahead |= scratch.contents[after] << 2 * distance
+                behind |= scratch.contents[before] << 2 * distance
+                neighbours[tap], neighbours[tap + 1] = scratch.rows[after], scratch.rows[before]
+            one, other = _ARM_NUMBERS[ahead], _ARM_NUMBERS[behind]
+            high = max(one, other)
+            survey.lines[row, direction] = high * (high + 1) // 2 + min(one, other)
+
+
+@compiled
+def survey_batch(batch: PlaneBatch, survey: Survey) -> None:
+    survey.starts[0] = first = NOWHERE + 1
+    for position in range(len(batch)):
+        end = _list_points(batch[position], survey, first)
+        _follow_lines(survey, batch.shape[2], first, end)
+        survey.starts[position + 1] = first = end

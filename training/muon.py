@@ -1,0 +1,51 @@
+"""Muon (Jordan et al., 2024): momentum whose step is made orthogonal, so no direction dominates.
+
+`torch.optim.Muon` takes the same steps, but one matrix at a time and in bfloat16. On a processor
+without bfloat16 that costs as much as the star network's whole forward and backward pass.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+_MOMENTUM = 0.95
+_POLYNOMIAL = (3.4445, -4.775, 2.0315)  # a x + b x^3 + c x^5 drives singular values towards one
+_ITERATIONS = 5
+_ADAMW_STEP_SIZE = 0.2  # its typical step, in learning rates; matched so that both take one rate
+
+
+def _orthogonalised(matrices: Tensor) -> Tensor:
+    """[N, rows, columns], by Newton-Schulz iteration."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonalised(matrices.mT).mT
+    a, b, c = _POLYNOMIAL
+    x: Tensor = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
+    for _ in range(_ITERATIONS):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        by_shape = defaultdict(list)
+        for matrix in group["params"]:
+            by_shape[matrix.shape].append(matrix)
+        for shape, matrices in by_shape.items():
+            steps = _orthogonalised(torch.stack([self._look_ahead(each) for each in matrices]))
+            for matrix, step in zip(matrices, steps, strict=True):
+                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+                matrix.sub_(step, alpha=group["lr"] * _ADAMW_STEP_SIZE * max(shape) ** 0.5)
+
+    def _look_ahead(self, matrix: Tensor) -> Tensor:
+        """Nesterov's momentum."""
+        assert matrix.grad is not None
+        momentum = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+        return matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM)
