@@ -42,6 +42,9 @@ Ints = Annotated[NDArray[np.int64], np.int64, 1]
 Floats = Annotated[NDArray[np.float32], np.float32, 1]
 FloatRows = Annotated[NDArray[np.float32], np.float32, 2]
 
+# For an index in a hot loop: it spares Numba the check for counting from the end.
+unsigned = cast(Callable[[int], int], np.uint64)
+
 _SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.bool_}
 _SOURCE_ROOT = Path(__file__).resolve().parent.parent
 

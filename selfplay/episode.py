@@ -20,6 +20,9 @@ _BALANCE = 0.1  # an opening is kept if its value is this close to even ...
 _BALANCE_EASING = 0.01  # ... and a little more for each one rejected, so that one always is
 _SAMPLED_MOVES = 6  # after the opening, PUCT draws so many moves by their visits
 _HORIZON = 0.75  # a search value's weight in the target of the position before it
+# A drawn game would give seven times the samples of a won one, and the dullest. So each move of a
+# long game may be its last, with the search's value for a result.
+_LONG_GAME, _CUT_CHANCE = 50, 0.04
 _TACTICAL_SHARE = 0.35  # kept of the positions that tactics settled, which teach less
 
 
@@ -133,6 +136,8 @@ def _make_move(episode: Episode) -> None:
     seat.move_count += 1
     if board.threats[board.to_move, move] == Threat.FIVE:
         _finish_game(episode, 1.0)
+    elif seat.move_count > _LONG_GAME and sample.searched and random.random() < _CUT_CHANCE:
+        _finish_game(episode, sample.value)
     else:
         advance(tree, move)
         begin(tree, episode.plan.playouts)

@@ -10,19 +10,21 @@ from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.game.board import MAX_POINTS, new_board
 from gomoku_zero.search.mcts.batch import Batch, collect, deliver_one, new_batch
 from gomoku_zero.search.mcts.expansion import LIKELY_MOVES
-from gomoku_zero.search.mcts.tree import Exploration, Node, Search, Tree, new_settings
+from gomoku_zero.search.mcts.tree import Exploration, Node, Search, Seen, Tree, new_settings
 from selfplay.episode import Episode, Plan, Seat, play_on
 from selfplay.samples import Sample, Samples
 from selfplay.settings import Job
 
 _LEAVES_PER_GAME = 8  # at most, in one batch
 _PUCT_LEAVES_PER_GAME = 2  # fewer, as PUCT needs each answer to choose the next leaf well
+_SEEN_POSITIONS = 512
 _MOVES_OF_NODES = 6  # room in a tree, which starts afresh when half is taken
 
 
 class Table(NamedTuple):
     seats: Array[Seat]
     nodes: Rows[Node]  # [seat]: its tree
+    seen: Rows[Seen]
     samples: Rows[Sample]  # [seat]: its game so far
     plan: Plan
     finished: Array[Sample]
@@ -44,7 +46,7 @@ def _collect_all(table: Table, batch: Batch, index: int, per_game: int) -> tuple
     count = 0
     for _ in range(len(table.seats)):
         seat, first = table.seats[index], count
-        tree = Tree(table.nodes[index], seat.search, seat.board)
+        tree = Tree(table.nodes[index], table.seen[index], seat.search, seat.board)
         episode = Episode(seat, tree, table.samples[index], table.plan, table.finished)
         count = _collect_from(episode, batch, first, min(first + per_game, len(batch.leaves)))
         for slot in range(first, count):
@@ -59,8 +61,8 @@ def _collect_all(table: Table, batch: Batch, index: int, per_game: int) -> tuple
 def _deliver_all(table: Table, batch: Batch, logits: FloatRows, values: Floats) -> None:
     for slot in range(len(values)):
         leaf = batch.leaves[slot]
-        seat = table.seats[leaf.tree_index]
-        tree = Tree(table.nodes[leaf.tree_index], seat.search, seat.board)
+        seat, index = table.seats[leaf.tree_index], leaf.tree_index
+        tree = Tree(table.nodes[index], table.seen[index], seat.search, seat.board)
         deliver_one(tree, leaf, logits[slot], values[slot])
 
 
@@ -91,6 +93,7 @@ class Lockstep:
         self._table = Table(
             seats,
             Node.rows(games, nodes),
+            Seen.rows(games, _SEEN_POSITIONS),
             Sample.rows(games, points),
             plan,
             Sample.array(games * points),

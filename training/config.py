@@ -38,7 +38,7 @@ class LearnerSettings(SettingsGroup):
 
 class ReplaySettings(SettingsGroup):
     capacity: int = Field(
-        default=100_000,
+        default=200_000,
         ge=100,
         le=50_000_000,
         description="The most positions held, at 280 bytes each.",

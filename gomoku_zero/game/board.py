@@ -10,7 +10,7 @@ lets a line run five points past the edge without a bounds check.
 import numpy as np
 from numpy.typing import NDArray
 
-from gomoku_zero.compiled import Ints, Record, compiled, field
+from gomoku_zero.compiled import Ints, Record, compiled, field, unsigned
 from gomoku_zero.game.patterns import (
     BLOCKED,
     OFFSETS,
@@ -36,6 +36,7 @@ MAX_POINTS = MAX_SIZE * MAX_SIZE
 NO_CELL = 0  # always a wall
 STEPS = (1, STRIDE, STRIDE + 1, STRIDE - 1)  # the four directions:  -  |  \  /
 
+_OFFSETS, _PLACE_VALUES = np.array(OFFSETS), np.array(PLACE_VALUES)  # indexed faster than tuples
 _ZOBRIST = np.random.default_rng(5).integers(1 << 63, size=(2, CELLS), dtype=np.int64)
 _ZOBRIST_TURN = int(_ZOBRIST[0, NO_CELL])
 _VARIANTS = {
@@ -73,22 +74,26 @@ def point_at(cell: Cell) -> tuple[int, int]:
 @compiled
 def pattern_at(board: Board, cell: Cell, colour: int, direction: int) -> int:
     """The pattern along one line through `cell`, with a stone of `colour` there."""
-    pattern: int = PATTERNS[board.variants[colour], board.line_keys[cell, direction, colour]]
+    pattern: int = PATTERNS[
+        unsigned(board.variants[colour]), board.line_keys[unsigned(cell), direction, colour]
+    ]
     return pattern
 
 
 @compiled
 def _set_threat(board: Board, cell: Cell, colour: int, threat: int) -> None:
-    board.threat_counts[colour, board.threats[colour, cell]] -= 1
-    board.threat_counts[colour, threat] += 1
-    board.threats[colour, cell] = threat
+    old = board.threats[colour, unsigned(cell)]
+    if threat != old:
+        board.threat_counts[colour, old] -= 1
+        board.threat_counts[colour, threat] += 1
+        board.threats[colour, unsigned(cell)] = threat
 
 
 @compiled
 def _set_shape(board: Board, cell: Cell, colour: int, shape: int) -> None:
     has_fouls = int(board.variants[colour] == Variant.RENJU_BLACK)
-    board.shapes[cell, colour] = shape
-    _set_threat(board, cell, colour, THREATS[has_fouls, shape])
+    board.shapes[unsigned(cell), colour] = shape
+    _set_threat(board, cell, colour, THREATS[has_fouls, unsigned(shape)])
 
 
 @compiled
@@ -107,17 +112,15 @@ def _tell_neighbours(board: Board, cell: Cell, colour: int, sign: int) -> None:
     for direction in range(4):
         step, shift = STEPS[direction], PATTERN_BITS * direction
         for digit in range(len(OFFSETS)):
-            neighbour, change = cell - OFFSETS[digit] * step, sign * PLACE_VALUES[digit]
-            board.line_keys[neighbour, direction, colour] += OWN * change
-            board.line_keys[neighbour, direction, 1 - colour] += BLOCKED * change
-            if board.stones[neighbour] != EMPTY:
+            neighbour, change = cell - _OFFSETS[digit] * step, sign * _PLACE_VALUES[digit]
+            board.line_keys[unsigned(neighbour), direction, colour] += OWN * change
+            board.line_keys[unsigned(neighbour), direction, 1 - colour] += BLOCKED * change
+            if board.stones[unsigned(neighbour)] != EMPTY:
                 continue
             for side in range(2):
-                old = board.shapes[neighbour, side]
+                others = board.shapes[unsigned(neighbour), side] & ~(PATTERN_MASK << shift)
                 pattern = pattern_at(board, neighbour, side, direction)
-                shape = old & ~(PATTERN_MASK << shift) | pattern << shift
-                if shape != old:
-                    _set_shape(board, neighbour, side, shape)
+                _set_shape(board, neighbour, side, others | pattern << shift)
 
 
 @compiled
@@ -186,9 +189,15 @@ def count_threats(board: Board, colour: int, at_least: int) -> int:
 @compiled
 def next_threat(board: Board, colour: int, at_least: int, after: Cell) -> Cell:
     """The first such point beyond the cell `after`, or `NO_CELL`. Start from `NO_CELL`."""
-    for cell in range(max(after + 1, cell_at(0, 0)), cell_at(0, board.width)):
-        if board.threats[colour, cell] >= at_least:
-            return cell
+    threats, first = board.threats[colour], max(after + 1, cell_at(0, 0))
+    for start in range(first, cell_at(0, board.width), STRIDE):
+        stretch, strongest = threats[start:], np.uint8(0)
+        for offset in range(STRIDE):  # without an exit, so that it takes a few instructions in all
+            strongest = max(strongest, stretch[offset])
+        if strongest >= at_least:
+            for offset in range(STRIDE):
+                if stretch[offset] >= at_least:
+                    return start + offset
     return NO_CELL
 
 

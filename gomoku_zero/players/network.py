@@ -9,7 +9,7 @@ from gomoku_zero.players.player import Analysis, Candidate, Player, Request
 from gomoku_zero.players.tree import TreePlayer
 from gomoku_zero.search.mcts.searcher import NO_LIMIT
 
-_BATCH_PER_THREAD = 8
+_BATCH_PER_THREAD = 16
 
 
 class NetPlayer(TreePlayer):

@@ -51,11 +51,13 @@ class TreePlayer(Player):
         searcher, game = self._searcher, request.game
         assert searcher is not None, "analyse() prepares the player"
         started = reported = previous = perf_counter()
+        forced: bool | None = None  # known after the first batch, which expands the root
         for playouts in searcher.search(game, self._playouts):
             now = perf_counter()
             next_batch_ends = (now - started) + (now - previous)
             late = request.seconds is not None and next_batch_ends > request.seconds
-            settled = playouts >= _FORCED_PLAYOUTS and is_forced(searcher.root)
+            forced = is_forced(searcher.root) if forced is None else forced
+            settled = forced and playouts >= _FORCED_PLAYOUTS
             if late or settled or request.stop.requested:
                 break
             if request.on_progress and now - reported >= _PROGRESS_SECONDS:

@@ -16,13 +16,10 @@ class Stop:
 
     def __init__(self) -> None:
         self.flag = StopFlag.new()
+        self.requested = False  # the same for Python, which reads a record slowly
 
     def request(self) -> None:
-        self.flag.raised = True
-
-    @property
-    def requested(self) -> bool:
-        return bool(self.flag.raised)
+        self.flag.raised = self.requested = True
 
     @contextmanager
     def after(self, seconds: float | None) -> Iterator[None]:

@@ -80,7 +80,7 @@ def test_a_value_is_the_mean_of_what_lies_below_it(batch_size):
     assert searcher.tree.search.playouts == 400
     assert searcher.tree.board.key == game.board().key
     while waiting:
-        node = nodes[index := waiting.pop()]
+        node = nodes[waiting.pop()]
         assert node.pending == 0
         if node.state == State.EXPANDED:
             below = range(node.first_child, node.first_child + node.child_count)

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gomoku_zero.compiled import Record, compiled, field
+from gomoku_zero.compiled import Record, compiled, field, unsigned
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch, Planes
 from gomoku_zero.game.board import CELLS, STEPS, cell_at
 from gomoku_zero.game.rules import MAX_SIZE
@@ -117,8 +117,7 @@ def _follow_lines(survey: Survey, size: int, first: int, end: int) -> None:
             ahead = behind = 0
             for distance in range(ARM):
                 step, tap = (distance + 1) * STEPS[direction], 2 * (direction * ARM + distance)
-                # Unsigned indices spare Numba its check for counting from the end.
-                before, after = np.uint64(cell - step), np.uint64(cell + step)
+                before, after = unsigned(cell - step), unsigned(cell + step)
                 ahead |= scratch.contents[after] << 2 * distance
                 behind |= scratch.contents[before] << 2 * distance
                 neighbours[tap], neighbours[tap + 1] = scratch.rows[after], scratch.rows[before]

@@ -3,11 +3,12 @@
 The search never calls an evaluator. `collect` hands out a batch of leaves and `deliver` takes
 back their priors and values, so one batch can serve one tree or a thousand.
 
-    tree        nodes, and the state of one search
-    selection   the way down: which child to try
-    expansion   at the bottom: tactics first, then the evaluator's priors
-    backup      the way up: values and proofs
-    root        exploration for self-play: Dirichlet noise or Gumbel sampling
-    batch       `collect` and `deliver`
-    searcher    one tree from Python, move after move
+    tree            nodes, and the state of one search
+    selection       the way down: which child to try
+    expansion       at the bottom: tactics first, then the evaluator's priors
+    transpositions  nodes of one position share their children
+    backup          the way up: values and proofs
+    root            exploration for self-play: Dirichlet noise or Gumbel sampling
+    batch           `collect` and `deliver`
+    searcher        one tree from Python, move after move
 """

@@ -1,7 +1,7 @@
 """Carrying values and proofs from a leaf up to the root."""
 
 from gomoku_zero.compiled import compiled
-from gomoku_zero.search.mcts.tree import NO_NODE, Node, NodeId, State, Tree, is_refuted, prove
+from gomoku_zero.search.mcts.tree import Node, Path, State, Tree, is_refuted, prove
 
 
 @compiled
@@ -11,7 +11,7 @@ def is_forced(node: Node) -> bool:
 
 
 @compiled
-def refresh(tree: Tree, node: Node) -> None:
+def refresh(tree: Tree, node: Node, is_root: bool) -> None:
     """Work out an expanded node afresh from its children.
 
     Refuted moves are left out of the mean: nobody has to play a move that is known to lose.
@@ -39,22 +39,19 @@ def refresh(tree: Tree, node: Node) -> None:
     elif open_moves == 0:
         node.state = State.NEW  # all the likely moves lose: expand it again, with the rest
     else:
-        node.visits, node.value = visits, total / max(1, visits)
+        node.value = total / max(1, visits)
+        node.visits = visits if is_root else min(visits, node.visits + 1)  # others were its twin's
 
 
 @compiled
-def back_up(tree: Tree, leaf: NodeId) -> None:
-    index = leaf
-    while index != NO_NODE:
-        node = tree.nodes[index]
+def back_up(tree: Tree, path: Path) -> None:
+    for depth in range(path.length - 1, -1, -1):
+        node = tree.nodes[path.nodes[depth]]
         if node.state == State.EXPANDED:
-            refresh(tree, node)
-        index = node.parent
+            refresh(tree, node, depth == 0)
 
 
 @compiled
-def add_pending(tree: Tree, leaf: NodeId, change: int) -> None:
-    index = leaf
-    while index != NO_NODE:
-        tree.nodes[index].pending += change
-        index = tree.nodes[index].parent
+def add_pending(tree: Tree, path: Path, change: int) -> None:
+    for depth in range(path.length):
+        tree.nodes[path.nodes[depth]].pending += change

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from gomoku_zero.compiled import Array, FloatRows, Floats, compiled
 from gomoku_zero.evaluation.planes import PlaneBatch, new_planes, write_planes
 from gomoku_zero.game.board import MAX_POINTS, place, undo
-from gomoku_zero.search.mcts.backup import add_pending, back_up, is_forced
+from gomoku_zero.search.mcts.backup import add_pending, back_up, is_forced, refresh
 from gomoku_zero.search.mcts.expansion import Leaf, examine, expand
 from gomoku_zero.search.mcts.root import add_noise, root_child
 from gomoku_zero.search.mcts.selection import puct_child
+from gomoku_zero.search.mcts.transpositions import join_twin
 from gomoku_zero.search.mcts.tree import NO_NODE, NodeId, State, Tree, clear, is_proven
 
 _MAX_DESCENTS = 96  # for one call of `collect`, so that its caller can watch the clock
@@ -28,6 +29,8 @@ def begin(tree: Tree, playout_limit: int) -> None:
     """Start a search from the root, which keeps its subtree but is expanded again in full."""
     search, root = tree.search, tree.nodes[tree.search.root]
     search.playouts, search.playout_limit, search.depth = 0, playout_limit, 0
+    if root.state == State.EXPANDED:
+        refresh(tree, root, True)  # its twin may know more
     if 2 * search.used > len(tree.nodes) or (is_proven(root) and root.child_count == 0):
         clear(tree)
     elif root.state == State.EXPANDED and not is_forced(root):
@@ -53,16 +56,27 @@ def is_finished(tree: Tree) -> bool:
 
 @compiled
 def select_leaf(tree: Tree, start: NodeId, leaf: Leaf) -> NodeId:
-    """Walk down by PUCT, playing each move on the board, to a node that is not expanded."""
-    index = start
-    while True:
+    """Walk down by PUCT from the root or its child `start`, playing each move on the board.
+
+    The walk ends at a node that is not expanded, or that has learned something from its twin.
+    """
+    index, root, path = start, tree.search.root, leaf.path
+    path.nodes[0], path.length = root, 1
+    while index != NO_NODE:
         node = tree.nodes[index]
+        if index != root:
+            place(tree.board, node.move)
+            path.nodes[path.length] = index
+            path.length += 1
+            if tree.search.settings.share and node.state == State.NEW and node.child_count == 0 and join_twin(tree, index):
+                break
         if node.state == State.NEW:
             examine(tree, index, leaf)
-        if node.state != State.EXPANDED or index == tree.search.root:
-            return index
+        if node.state != State.EXPANDED or index == root:
+            break
         index = puct_child(tree, node)
-        place(tree.board, tree.nodes[index].move)
+    last: NodeId = path.nodes[path.length - 1]
+    return last
 
 
 @compiled
@@ -76,21 +90,19 @@ def _count_playout(tree: Tree, start: NodeId) -> None:
 def _descend(tree: Tree, start: NodeId, batch: Batch, slot: int) -> int:
     """One playout through `start`. Returns the state that its leaf was found in."""
     search, board, move_count = tree.search, tree.board, tree.board.move_count
-    if start != search.root:
-        place(board, tree.nodes[start].move)
-    index = select_leaf(tree, start, batch.leaves[slot])
-    node = tree.nodes[index]
+    leaf = batch.leaves[slot]
+    node = tree.nodes[select_leaf(tree, start, leaf)]
     state = node.state
     if state == State.NEW:
         write_planes(board, batch.planes[slot])
         node.state = State.WAITING
-        add_pending(tree, index, 1)
+        add_pending(tree, leaf.path, 1)
         _count_playout(tree, start)
-    elif is_proven(node):
-        if state == State.DRAWN:  # a win or a loss is found once and costs no playout
+    elif state != State.WAITING:
+        if state == State.DRAWN:  # a win, a loss or a twin is found once and costs no playout
             node.visits += 1
             _count_playout(tree, start)
-        back_up(tree, index)
+        back_up(tree, leaf.path)
     search.depth = max(search.depth, board.move_count - move_count)
     while board.move_count > move_count:
         undo(board)
@@ -116,14 +128,20 @@ def collect(tree: Tree, batch: Batch, first: int, end: int) -> int:
 
 @compiled
 def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
-    add_pending(tree, leaf.node, -1)
+    add_pending(tree, leaf.path, -1)
     expand(tree, leaf, logits, value)
     if leaf.node == tree.search.root:
         add_noise(tree)
-    back_up(tree, leaf.node)
+    back_up(tree, leaf.path)
 
 
 @compiled
 def deliver(tree: Tree, batch: Batch, logits: FloatRows, values: Floats) -> None:
     for slot in range(len(values)):
         deliver_one(tree, batch.leaves[slot], logits[slot], values[slot])
+
+
+@compiled
+def progress(tree: Tree) -> tuple[int, bool]:
+    """The playouts so far, and whether the search is over: Python reads records slowly."""
+    return tree.search.playouts, is_finished(tree)

@@ -12,6 +12,7 @@ from gomoku_zero.search.fours import NO_WIN, win_by_fours
 from gomoku_zero.search.mcts.tree import (
     NO_NODE,
     NodeId,
+    Path,
     Search,
     State,
     Tree,
@@ -34,6 +35,7 @@ class Leaf(Record):
 
     tree_index: int  # which tree, when several share the batch
     node: NodeId
+    path: Path
     move_count: int
     moves: NDArray[np.int16] = field(np.int16, MAX_POINTS)
 
@@ -41,7 +43,7 @@ class Leaf(Record):
 @compiled
 def _add_only_child(tree: Tree, index: NodeId, move: Cell) -> NodeId:
     node = tree.nodes[index]
-    node.first_child, node.child_count = add_node(tree, index, move, 1.0), 1
+    node.first_child, node.child_count = add_node(tree, move, 1.0), 1
     return node.first_child
 
 
@@ -101,10 +103,7 @@ def _adopt(tree: Tree, old: NodeId, new: NodeId) -> None:
     """Move a child of an earlier expansion, with its subtree, into its new place."""
     prior = tree.nodes[new].prior
     tree.nodes[new] = tree.nodes[old]
-    node = tree.nodes[new]
-    node.prior = prior
-    for child in range(node.first_child, node.first_child + node.child_count):
-        tree.nodes[child].parent = new
+    tree.nodes[new].prior, tree.nodes[new].pending = prior, 0
 
 
 @compiled
@@ -119,9 +118,9 @@ def expand(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
         count = _keep_likely(search, leaf, best_logit)
     first, total = search.used, 0.0
     for move in leaf.moves[:count]:
-        weight = math.exp(max(_LOWEST_LOGIT, search.logits[move] - best_logit))
+        weight = math.exp(max(_LOWEST_LOGIT, search.logits[move] - best_logit) / search.settings.temperature)
         total += weight
-        child, earlier = add_node(tree, leaf.node, move, weight), find_child(tree, node, move)
+        child, earlier = add_node(tree, move, weight), find_child(tree, node, move)
         if earlier != NO_NODE:
             _adopt(tree, earlier, child)
     for child in range(first, first + count):

@@ -10,12 +10,13 @@ from gomoku_zero.game.board import Board, Cell, cell_at, place, point_at
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import Point
 from gomoku_zero.search.fours import win_by_fours
-from gomoku_zero.search.mcts.batch import begin, collect, deliver, is_finished, new_batch
+from gomoku_zero.search.mcts.batch import begin, collect, deliver, new_batch, progress
 from gomoku_zero.search.mcts.selection import best_child, rate_children
 from gomoku_zero.search.mcts.tree import (
     NO_NODE,
     Node,
     Search,
+    Seen,
     Settings,
     State,
     Tree,
@@ -25,7 +26,8 @@ from gomoku_zero.search.mcts.tree import (
     new_settings,
 )
 
-MAX_NODES = 3_000_000  # of 32 bytes; a search that fills them ends
+MAX_NODES = 3_000_000  # of 28 bytes; a search that fills them ends
+_SEEN_POSITIONS = 1 << 18
 NO_LIMIT = 1 << 30
 _LINE_FOURS_BUDGET = 1000
 
@@ -44,7 +46,7 @@ class Searcher:
         self._batch = new_batch(batch_size, game.size)
         self._game = game.copy()
         search = Search.new(settings=new_settings() if settings is None else settings)
-        self.tree = Tree(Node.array(capacity), search, game.board())
+        self.tree = Tree(Node.array(capacity), Seen.array(_SEEN_POSITIONS), search, game.board())
         clear(self.tree)
 
     @property
@@ -56,13 +58,13 @@ class Searcher:
         self._follow(game)
         tree, batch = self.tree, self._batch
         begin(tree, playouts)
-        done = 0
-        while not is_finished(tree):
+        done, finished = progress(tree)
+        while not finished:
             # A young tree has few good leaves to offer at once.
             count = collect(tree, batch, 0, min(len(batch.leaves), 2 + done // 16))
             if count:
                 deliver(tree, batch, *self._evaluator(batch.planes[:count]))
-            done = int(tree.search.playouts)
+            done, finished = progress(tree)
             yield done
 
     def children(self) -> NDArray[np.void]:

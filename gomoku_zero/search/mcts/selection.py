@@ -13,24 +13,21 @@ Merits = Annotated[NDArray[np.float64], np.float64, 1]
 
 
 @compiled
-def _first_play_value(tree: Tree, parent: Node) -> float:
-    """The guess for an untried move: the more of the prior has been tried, the worse the rest."""
-    tried = 0.0
-    for index in range(parent.first_child, parent.first_child + parent.child_count):
-        if tree.nodes[index].visits:
-            tried += tree.nodes[index].prior
-    return parent.value - tree.search.settings.first_play_reduction * math.sqrt(tried)
-
-
-@compiled
 def puct_child(tree: Tree, parent: Node) -> NodeId:
     """The child with the highest  Q + c * prior * sqrt(N) / (1 + n).
 
     A leaf that is still with the evaluator counts as a lost visit, which steers the rest of its
-    batch elsewhere.
+    batch elsewhere. `NO_NODE` if all are refuted, which the search found out through a twin.
     """
-    reach = tree.search.settings.c_puct * math.sqrt(max(1, parent.visits + parent.pending))
-    untried = _first_play_value(tree, parent)
+    settings, visits, tried = tree.search.settings, 1, 0.0
+    for index in range(parent.first_child, parent.first_child + parent.child_count):
+        child = tree.nodes[index]
+        visits += 0 if is_refuted(child) else child.visits + child.pending
+        tried += child.prior if child.visits else 0.0
+    reach = (settings.c_puct + settings.c_growth * math.log(1 + visits / 100)) * math.sqrt(visits)
+    reach *= 1 - settings.sharp * parent.value * parent.value
+    # The more of the prior has been tried, the worse the guess for the rest.
+    untried = parent.value - settings.first_play_reduction * math.sqrt(tried)
     best, best_score = NO_NODE, -math.inf
     for index in range(parent.first_child, parent.first_child + parent.child_count):
         child = tree.nodes[index]

@@ -37,8 +37,7 @@ class Node(Record):
     prior: float = field(np.float32)
     value: float = field(np.float32)  # the mean over the subtree, or the proven value
     own_value: float = field(np.float32)  # what the evaluator said of this very position
-    visits: int = field(np.int32)  # evaluations that `value` rests on
-    parent: NodeId = field(np.int32)
+    visits: int = field(np.int32)  # playouts through here, less those into refuted moves
     first_child: NodeId = field(np.int32)
     child_count: int = field(np.int16)
     move: Cell = field(np.int16)  # the move that leads here
@@ -48,8 +47,27 @@ class Node(Record):
     complete: bool  # every viable move has a child
 
 
+class Seen(Record):
+    """An entry of the table that finds a node by its position."""
+
+    key: int
+    node: NodeId
+
+
+class Path(Record):
+    """The nodes of one descent, from the root. A node has no one parent to go back to."""
+
+    length: int
+    nodes: NDArray[np.int32] = field(np.int32, MAX_POINTS + 1)
+
+
 class Settings(Record):
     c_puct: float  # the weight of the priors against the values
+    c_growth: float
+    temperature: float
+    share: bool
+    lcb: float
+    sharp: float
     first_play_reduction: float  # how much worse than its parent an untried move is assumed to be
     fours_budget: int  # fours tried at each leaf
     exploration: int
@@ -61,6 +79,7 @@ class Search(Record):
     settings: Settings
     root: NodeId
     used: int  # nodes taken from the array
+    clearings: int
     playouts: int  # so far in this search
     playout_limit: int
     depth: int  # of the deepest leaf
@@ -76,12 +95,13 @@ class Search(Record):
 
 class Tree(NamedTuple):
     nodes: Array[Node]
+    seen: Array[Seen]  # its length is a power of two
     search: Search
     board: Board  # at the root, except during a descent
 
 
 def new_settings(**changes: float) -> Settings:
-    defaults = {"c_puct": 1.1, "first_play_reduction": 0.2, "fours_budget": 40}
+    defaults = {"c_puct": 1.1, "first_play_reduction": 0.2, "fours_budget": 40, "temperature": 1.0, "share": True}
     return Settings.new(**{**defaults, **changes})
 
 
@@ -105,9 +125,9 @@ def prove(node: Node, state: int, plies: int) -> None:
 
 
 @compiled
-def add_node(tree: Tree, parent: NodeId, move: Cell, prior: float) -> NodeId:
+def add_node(tree: Tree, move: Cell, prior: float) -> NodeId:
     node = tree.nodes[tree.search.used]
-    node.parent, node.move, node.prior = parent, move, prior
+    node.move, node.prior = move, prior
     node.value = node.own_value = 0.0
     node.visits = node.first_child = node.child_count = node.pending = node.plies = 0
     node.state, node.complete = State.NEW, False
@@ -118,7 +138,8 @@ def add_node(tree: Tree, parent: NodeId, move: Cell, prior: float) -> NodeId:
 @compiled
 def clear(tree: Tree) -> None:
     tree.search.used = 0
-    tree.search.root = add_node(tree, NO_NODE, 0, 1.0)
+    tree.search.clearings += 1
+    tree.search.root = add_node(tree, 0, 1.0)
 
 
 @compiled
@@ -141,4 +162,3 @@ def advance(tree: Tree, move: Cell) -> None:
         clear(tree)
     else:
         tree.search.root = child
-        tree.nodes[child].parent = NO_NODE
