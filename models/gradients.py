@@ -56,5 +56,7 @@ def pool_backward(
         for row in range(first, end):
             for channel in range(channels):
                 is_highest = np.float32(features[row, channel] == highest[channel])
-                to[row, channel] = np.float32(SUM_SCALE) * of_sum[channel] + is_highest * ties[channel]
+                to[row, channel] = (
+                    np.float32(SUM_SCALE) * of_sum[channel] + is_highest * ties[channel]
+                )
         ties[:] = 0

@@ -1,9 +1,9 @@
 """The star network: a residual CNN whose kernels follow the four lines through a point.
 
 A small network first reads each line, four points either way, and a point starts from the sum over
-its lines. In each block a point then hears from the other points on those lines, through a gate that
-depends on what stands on the line, and from the board as a whole. Nothing depends on which way is
-up, so one position teaches all eight of its reflections.
+its lines. In each block a point then hears from the board as a whole, and from the other points on
+those lines, through a gate that depends on what stands there. Nothing depends on which way is up,
+so one position teaches all eight of its reflections.
 
 How the points are held is left to a layout. `Grid` is the plain way, and suits a GPU; `PointList`
 gives the same numbers several times faster on a CPU.
@@ -73,7 +73,8 @@ class StarNetwork(nn.Module):
     def forward(self, planes: Tensor, layout: Layout | None = None) -> tuple[Tensor, Tensor]:
         """[N, 4, size, size] -> policy logits [N, size * size], and the value before tanh [N]."""
         if layout is None:
-            layout = PointList(planes) if planes.is_cpu else Grid(planes, self.kernels)
+            fits_compiled_code = planes.is_cpu and planes.dtype is torch.float32
+            layout = PointList(planes) if fits_compiled_code else Grid(planes, self.kernels)
         forwards, backwards = (_relu(self.read(lines)) for lines in layout.readings)
         lines = _relu(self.refine(_relu(self.line(forwards + backwards))))
         colour = planes[:, Plane.COLOUR, 0, :1] * self.colour

@@ -17,8 +17,10 @@ from gomoku_zero.evaluation.star.layers import SUM_SCALE
 from gomoku_zero.evaluation.star.survey import ARM, MARGIN, OPENING_MARGIN, OPENING_STONES
 from gomoku_zero.evaluation.star.weights import PREFIX
 from models.graph import Graph
+from models.grid import LINE_INPUTS
 from models.star import StarNetwork
 
+_EIGHT_BIT_LAYERS = ("read", "line", "refine")  # the largest, and the least delicate
 _BOARD_AXES = torch.tensor([2, 3])
 
 
@@ -47,13 +49,19 @@ class StarGraph(Graph):
     def _named(self, name: str, *shape: int) -> str:
         return self.weight(self._tensors[name].reshape(shape), PREFIX + name)
 
+    def _fixed(self, ones_and_zeros: Tensor) -> str:
+        return self.node("Cast", ones_and_zeros.to(torch.uint8), to=TensorProto.FLOAT)
+
     def _layer(self, name: str, features: str) -> str:
         weights = self._named(f"{name}.weight", *self._tensors[f"{name}.weight"].shape, 1, 1)
         biases = [self._named(bias, -1) for bias in [f"{name}.bias"] if bias in self._tensors]
         return self.node("Conv", features, weights, *biases)
 
     def _rectified(self, name: str, features: str) -> str:
-        return self.node("Relu", self._layer(name, features))
+        self.prefix = "" if name in _EIGHT_BIT_LAYERS else FLOAT_PREFIX
+        out = self.node("Relu", self._layer(name, features))
+        self.prefix = FLOAT_PREFIX
+        return out
 
     def _relu_of_sum(self, *terms: str) -> str:
         return self.node("Relu", reduce(lambda a, b: self.node("Add", a, b), terms))
@@ -78,32 +86,35 @@ class StarGraph(Graph):
     def _read_lines(self) -> list[str]:
         """For each direction, what the network makes of the line through every point."""
         flags, lines = self.node("Abs", INPUT), []
-        for reading in self._network.kernels.reading:
-            halves = []
-            for kernels, pads in map(_trimmed, (reading, reading.flip(0))):
-                contents = self.node("Conv", flags, kernels.flatten(0, 2), pads=pads)
-                self.prefix = ""  # these layers are most of the work, and can bear eight bits
-                halves.append(self._rectified("read", contents))
-                self.prefix = FLOAT_PREFIX
-            self.prefix = ""
-            line = self._rectified("line", self.node("Add", *halves))
-            lines.append(self._rectified("refine", line))
-            self.prefix = FLOAT_PREFIX
+        arms_swapped = torch.arange(LINE_INPUTS).roll(LINE_INPUTS // 2)
+        for kernels, pads in map(_trimmed, self._network.kernels.reading):
+            forwards = self.node("Conv", flags, self._fixed(kernels.flatten(0, 2)), pads=pads)
+            backwards = self.node("Gather", forwards, arms_swapped, axis=1)
+            both = self.node(
+                "Add", *(self._rectified("read", way) for way in (forwards, backwards))
+            )
+            lines.append(self._rectified("refine", self._rectified("line", both)))
         return lines
 
     def _pool(self, listed_features: str) -> str:
         sums = self.node("ReduceSum", listed_features, _BOARD_AXES)
-        pair = self.node("Mul", sums, torch.tensor(SUM_SCALE)), self.node("GlobalMaxPool", listed_features)
+        pair = (
+            self.node("Mul", sums, torch.tensor(SUM_SCALE)),
+            self.node("GlobalMaxPool", listed_features),
+        )
         return self.node("Reshape", self.node("Concat", *pair, axis=2), torch.tensor([0, -1, 1, 1]))
 
     def _block(self, name: str, features: str) -> str:
         sent = self.node("Mul", self._rectified(f"{name}.message", features), self._listed)
-        terms = [self._layer(f"{name}.own", features), self._layer(f"{name}.context", self._pool(sent))]
+        terms = [
+            self._layer(f"{name}.own", features),
+            self._layer(f"{name}.context", self._pool(sent)),
+        ]
         channels = len(self._tensors["colour"])
         taps = self._named(f"{name}.taps", channels, 2, ARM)
         for direction, (rings, pads) in enumerate(map(_trimmed, self._network.kernels.rings)):
             weights = self.node("Gather", taps, torch.tensor([direction // 2]), axis=1)
-            kernel = self.node("MatMul", weights, rings.flatten(1))
+            kernel = self.node("MatMul", weights, self._fixed(rings.flatten(1)))
             kernel = self.node("Reshape", kernel, torch.tensor([channels, 1, *rings.shape[1:]]))
             heard = self.node("Conv", sent, kernel, pads=pads, group=channels)
             terms.append(self.node("Mul", heard, self._gates[direction]))

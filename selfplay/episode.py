@@ -20,9 +20,7 @@ _BALANCE = 0.1  # an opening is kept if its value is this close to even ...
 _BALANCE_EASING = 0.01  # ... and a little more for each one rejected, so that one always is
 _SAMPLED_MOVES = 6  # after the opening, PUCT draws so many moves by their visits
 _HORIZON = 0.75  # a search value's weight in the target of the position before it
-# A drawn game would give seven times the samples of a won one, and the dullest. So each move of a
-# long game may be its last, with the search's value for a result.
-_LONG_GAME, _CUT_CHANCE = 50, 0.04
+_LONG_GAME, _CUT_CHANCE = 50, 0.04  # moves after the opening; the chance at each later one
 _TACTICAL_SHARE = 0.35  # kept of the positions that tactics settled, which teach less
 
 
@@ -117,6 +115,17 @@ def _record_search(episode: Episode, sample: Sample) -> None:
 
 
 @compiled
+def _is_cut_short(episode: Episode) -> bool:
+    """A drawn game would give seven times the samples of a won one, and the dullest.
+
+    So any late move may be the last, with the search's value for a result, unless the run is to
+    learn from results alone.
+    """
+    is_late = episode.seat.move_count > _LONG_GAME
+    return is_late and episode.plan.outcome_weight < 1 and random.random() < _CUT_CHANCE
+
+
+@compiled
 def _make_move(episode: Episode) -> None:
     seat, tree, board = episode.seat, episode.tree, episode.tree.board
     root = tree.nodes[tree.search.root]
@@ -136,7 +145,7 @@ def _make_move(episode: Episode) -> None:
     seat.move_count += 1
     if board.threats[board.to_move, move] == Threat.FIVE:
         _finish_game(episode, 1.0)
-    elif seat.move_count > _LONG_GAME and sample.searched and random.random() < _CUT_CHANCE:
+    elif sample.searched and _is_cut_short(episode):
         _finish_game(episode, sample.value)
     else:
         advance(tree, move)

@@ -77,6 +77,7 @@ class Lockstep:
             exploration=Exploration.GUMBEL if gumbel else Exploration.DIRICHLET,
             gumbel_moves=min(settings.gumbel_moves, playouts),
             gumbel_scale=settings.gumbel_scale,
+            temperature=settings.temperature,
         )
         seats = Seat.array(games)
         for index in range(games):

@@ -11,9 +11,7 @@ from multiprocessing.connection import Connection
 import psutil
 
 from selfplay.settings import Job
-from selfplay.worker import Harvest, Weights, WorkerLostError
-
-_PATIENCE_SECONDS = 300  # a worker that is silent for longer has hung
+from selfplay.worker import PATIENCE_SECONDS, Harvest, Weights, WorkerLostError
 
 
 class ProcessWorker:
@@ -27,7 +25,7 @@ class ProcessWorker:
     def play(self, weights: Weights | None) -> Harvest:
         try:
             self._connection.send(weights)
-            if not self._connection.poll(_PATIENCE_SECONDS):
+            if not self._connection.poll(PATIENCE_SECONDS):
                 raise WorkerLostError("it stopped answering")
             harvest: Harvest = self._connection.recv()
         except (EOFError, OSError):

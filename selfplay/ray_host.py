@@ -12,7 +12,7 @@ from selfplay.worker import Harvest, Weights, Worker
 
 class Host:
     def __init__(self, job: Job, shape: NetworkShape, device: str | None) -> None:
-        """`device` is torch's name for one. Without it the network runs in ONNX Runtime."""
+        """`device` is torch's name for one. Without it the worker runs the network itself."""
         self._workers: dict[int, Worker] = {}  # by their seeds
         self._make_worker: Callable[[Job], Worker] = CpuWorker
         if device is not None:

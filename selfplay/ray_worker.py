@@ -13,9 +13,8 @@ from models.shape import NetworkShape
 from selfplay.ray_host import Host
 from selfplay.ray_nodes import Node, Share
 from selfplay.settings import Job
-from selfplay.worker import Harvest, Weights, WorkerLostError
+from selfplay.worker import PATIENCE_SECONDS, Harvest, Weights, WorkerLostError
 
-_PATIENCE_SECONDS = 300  # a worker that is silent for longer has hung
 _LONGEST_REST_SECONDS = 300
 
 
@@ -87,7 +86,7 @@ class RayWorker:
     def play(self, weights: Weights | None) -> Harvest:
         parcel = weights and self._parcels.of(weights, self._site.share.device is not None)
         call = self._host.play.remote(self._seed, parcel)
-        harvest: Harvest = self._answer(call, _PATIENCE_SECONDS)
+        harvest: Harvest = self._answer(call, PATIENCE_SECONDS)
         self._site.failures = 0
         return harvest
 

@@ -26,6 +26,12 @@ class SelfPlaySettings(SettingsGroup):
         le=10,
         description="How far search values move the Gumbel policy from the priors.",
     )
+    temperature: float = Field(
+        default=1.0,
+        ge=0.5,
+        le=4,
+        description="Divides the network's logits. Above 1, self-play keeps trying more moves.",
+    )
     pattern_positions: int = Field(
         default=6_000,
         ge=0,
@@ -48,7 +54,8 @@ class SelfPlaySettings(SettingsGroup):
     )
     inference: Literal["auto", "onnx", "torch"] = Field(
         default="auto",
-        description="onnx: a process for each worker, on the CPU. torch: threads that share one "
+        description="onnx: a process for each worker, which runs the ONNX file on the CPU. "
+        "torch: threads that share one "
         "evaluator on the device. auto: torch unless the device is the CPU.",
     )
     device_batch: int = Field(

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SLICE_SECONDS = 1.0  # a worker reports, and looks for new weights, this often
+PATIENCE_SECONDS = 300  # a worker that is silent for longer has hung
 
 
 class WorkerLostError(Exception):

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pytest
 import torch
 
 from gomoku_zero.evaluation.model import ModelInfo
@@ -10,21 +11,26 @@ from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.game.rules import Rule
 from gomoku_zero.search.mcts.root import seed_exploration
 from models.export import to_onnx
-from models.network import Network
+from models.network import new_network
 from models.shape import NetworkShape
 from selfplay.lockstep import Lockstep
 from selfplay.settings import Job, SelfPlaySettings
 
 SMALL = NetworkShape(blocks=1, channels=16)
+STAR = NetworkShape(kind="star", blocks=2, channels=16)
+KINDS = [pytest.param(SMALL, id="residual"), pytest.param(STAR, id="star")]
 torch.set_num_threads(1)
 
 
 def small_network(seed=0, shape=SMALL):
     """Untrained, but with statistics in its normalisations, so that folding them matters."""
     torch.manual_seed(seed)
-    network = Network(shape)
-    for _ in range(20):
-        network(torch.rand(4, 4, 7, 7).round())
+    network = new_network(shape)
+    if shape.kind == "star":
+        torch.nn.init.normal_(network.colour)  # it starts at zero, which would hide mistakes
+    else:
+        for _ in range(20):
+            network(torch.rand(4, 4, 7, 7).round())
     return network.eval()
 
 

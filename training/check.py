@@ -55,7 +55,7 @@ def self_check(config: Config, device: torch.device, seconds: float = 3.0) -> bo
     _show("Device", f"{describe_device(device)}, {staffing.workers} self-play workers")
     _show("Network", f"{config.network}, preset {config.preset}")
 
-    job = Job(config.size, config.rule, config.selfplay, config.seed)
+    job = config.job(config.seed)
     replay, games = Replay(config.replay, config.size, config.seed), CpuWorker(job, seconds / 3)
     while not len(replay):
         replay.add(games.play(None).samples)

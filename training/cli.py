@@ -122,7 +122,8 @@ def export(
     source: Annotated[Path, typer.Argument(help="A run directory, or a checkpoint file.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The ONNX file to write.")],
     int8: Annotated[
-        bool, typer.Option("--int8", help="Eight-bit: smaller, and mostly faster.")
+        bool,
+        typer.Option("--int8", help="Eight-bit: a residual network gets smaller and faster."),
     ] = False,
 ) -> None:
     """Write a trained network as one ONNX file, checked against torch.

@@ -12,7 +12,7 @@ from gomoku_zero.errors import SettingError
 from gomoku_zero.game.rules import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, Rule
 from gomoku_zero.settings import SettingsGroup, Table, flattened
 from models.shape import NetworkShape
-from selfplay.settings import SelfPlaySettings
+from selfplay.settings import Job, SelfPlaySettings
 
 
 class LearnerSettings(SettingsGroup):
@@ -94,6 +94,9 @@ class Config(SettingsGroup):
     replay: ReplaySettings = ReplaySettings()
     rating: RatingSettings = RatingSettings()
 
+    def job(self, seed: int) -> Job:
+        return Job(self.size, self.rule, self.selfplay, seed)
+
 
 PRESETS: dict[str, Table] = {
     "quick": {"network": {"kind": "star", "blocks": 2, "channels": 32}},
@@ -101,8 +104,8 @@ PRESETS: dict[str, Table] = {
         "minutes": 120,
         "iteration_seconds": 30,
         "network": {"kind": "star", "blocks": 4, "channels": 32},
-        "selfplay": {"playouts": 48},
-        "learner": {"batch_size": 256, "average_steps": 200},
+        "selfplay": {"playouts": 48, "temperature": 1.4},
+        "learner": {"batch_size": 256, "average_steps": 400},
         "replay": {"capacity": 1_000_000},
     },
     "gpu": {

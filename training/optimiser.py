@@ -1,4 +1,4 @@
-"""Muon for the convolutions of the trunk, AdamW for the rest."""
+"""Muon for the layers that mix channels, AdamW for the rest."""
 
 import torch
 from torch import Tensor, nn
@@ -29,7 +29,10 @@ class Optimiser:
         self._parts: dict[str, torch.optim.Optimizer] = {
             "muon": Muon([view for _, view in self._views], weight_decay),
             "adamw": torch.optim.AdamW(
-                others, betas=(0.9, 0.98), weight_decay=weight_decay / 10, fused=others[0].is_cpu or None
+                others,
+                betas=(0.9, 0.98),
+                weight_decay=weight_decay / 10,
+                fused=others[0].is_cpu or None,
             ),
         }
 

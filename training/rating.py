@@ -96,13 +96,13 @@ class Allowance:
 
 
 @cache
-def _stock(size: int, rule: Rule) -> tuple[list[Game], Iterator[Game]]:
+def _openings_made(size: int, rule: Rule) -> tuple[list[Game], Iterator[Game]]:
     return [], built_in_openings(size, rule)
 
 
 def _opening(index: int, size: int, rule: Rule) -> Game:
     """Making one can cost as much as a game, so each is made when first needed, and kept."""
-    made, source = _stock(size, rule)
+    made, source = _openings_made(size, rule)
     while len(made) <= index:
         made.append(next(source))
     return made[index]

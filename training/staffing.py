@@ -13,7 +13,6 @@ from gomoku_zero.files import MIB
 from selfplay.device import device_evaluator
 from selfplay.pool import WorkerPool
 from selfplay.process_worker import ProcessWorker
-from selfplay.settings import Job
 from selfplay.shared_evaluator import SharedEvaluator
 from selfplay.thread_worker import ThreadWorker
 from training.config import Config
@@ -26,7 +25,9 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in glibc's malloc.h
 class Staffing:
     device: torch.device
     workers: int
-    shares_evaluator: bool  # workers are threads that feed torch, not processes with ONNX Runtime
+    shares_evaluator: (
+        bool  # workers are threads that feed torch, not processes that evaluate for themselves
+    )
     torch_threads: int
     on_cluster: bool = False  # then `workers` is a limit, and 0 is none
 
@@ -75,7 +76,7 @@ def local_workers(
     config: Config, staffing: Staffing, seed: int, say: Callable[[str], None]
 ) -> Iterator[tuple[WorkerPool, SharedEvaluator | None]]:
     """A pool that is yet to be started, and the evaluator that its workers share, if they do."""
-    job = Job(config.size, config.rule, config.selfplay, seed)
+    job = config.job(seed)
     with ExitStack() as stack:
         if staffing.shares_evaluator:
             shared = device_evaluator(job, config.network, staffing.device, say)
@@ -94,6 +95,6 @@ def cluster_workers(
     """The same on the Ray cluster that this process has joined."""
     from selfplay.ray_pool import RayPool
 
-    job = Job(config.size, config.rule, config.selfplay, seed)
+    job = config.job(seed)
     with closing(RayPool(job, config.network, config.workers, say, out_of_time)) as pool:
         yield pool, None

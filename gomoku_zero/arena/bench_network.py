@@ -5,6 +5,7 @@ import time
 from gomoku_zero.arena.metrics import read_metrics
 from gomoku_zero.arena.openings import rough_openings
 from gomoku_zero.evaluation.evaluator import Evaluation, Evaluator
+from gomoku_zero.evaluation.fastest import compiled_form
 from gomoku_zero.evaluation.int8 import try_int8
 from gomoku_zero.evaluation.model import MODEL_NAME, Model
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
@@ -36,19 +37,21 @@ def _sustained_rate(evaluator: Evaluator, planes: PlaneBatch) -> float:
     return positions / seconds
 
 
-def _bare_rate(model: bytes, size: int) -> float:
-    """ONNX Runtime with nothing around it, per CPU-second, at its best batch size."""
-    evaluator = OnnxEvaluator(model)
+def _bare_rate(evaluator: Evaluator, size: int) -> float:
+    """With nothing around it, per CPU-second, at its best batch size."""
     return max(_sustained_rate(evaluator, probe_positions(size, count)) for count in _BATCH_SIZES)
 
 
 def network_figures(model: Model) -> dict[str, float]:
-    """Rates are positions a second on one core; shares are from 0 to 1."""
+    """Rates are positions a second on one core; "bare" is ONNX Runtime at its fastest."""
     info, precision = model.info, model.info.precision
-    figures = {f"bare_{precision}": _bare_rate(model.data, info.size)}
+    figures = {f"bare_{precision}": _bare_rate(OnnxEvaluator(model.data), info.size)}
     if precision == "float32":
-        figures["bare_int8"] = _bare_rate(try_int8(model.data, info.size).model, info.size)
+        int8 = OnnxEvaluator(try_int8(model.data, info.size).model)
+        figures["bare_int8"] = _bare_rate(int8, info.size)
     fastest = max(figures.values())
+    if compiled_form(model.data) is not None:
+        figures["compiled"] = _bare_rate(model.fastest_evaluator(info.size), info.size)
 
     timed, seconds = _Timed(model.fastest_evaluator(info.size)), 0.0
     for game in rough_openings(12, info.size, info.rule):

@@ -1,23 +1,16 @@
 """`easy`, `medium` and `hard`: a network where one fits the game, else the pattern engine."""
 
-from functools import cache
-
-from gomoku_zero.evaluation.model import SHIPPED_MODEL, Model, load_model
+from gomoku_zero.evaluation.model import Model, load_model
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import Rule
 from gomoku_zero.players.easy import EasyPlayer
-from gomoku_zero.players.network import NetPlayer
+from gomoku_zero.players.network import NetPlayer, shipped_model
 from gomoku_zero.players.options import Options
 from gomoku_zero.players.player import Analysis, Player, Request
 from gomoku_zero.players.spec import make_player
 
 _WITHOUT_A_MODEL = {"easy": "alphabeta:depth=1", "medium": "alphabeta:depth=4", "hard": "classical"}
 _MEDIUM_PLAYOUTS = 4
-
-
-@cache
-def _shipped_model() -> Model:
-    return load_model(SHIPPED_MODEL)
 
 
 class DifficultyPlayer(Player):
@@ -46,7 +39,7 @@ class DifficultyPlayer(Player):
         if self._model is not None:
             self._model.check_fits(game)
             return self._model
-        shipped = _shipped_model()
+        shipped = shipped_model()
         return shipped if (shipped.info.rule, shipped.info.size) == (game.rule, game.size) else None
 
     def _player(self, game: Game) -> Player:

@@ -1,5 +1,7 @@
 """`net` and `policy`: the players that load a model."""
 
+from functools import cache
+
 import numpy as np
 
 from gomoku_zero.evaluation.model import SHIPPED_MODEL, Model, load_model
@@ -8,6 +10,7 @@ from gomoku_zero.players.options import Options
 from gomoku_zero.players.player import Analysis, Candidate, Player, Request
 from gomoku_zero.players.tree import TreePlayer
 from gomoku_zero.search.mcts.searcher import NO_LIMIT
+from gomoku_zero.search.mcts.tree import new_settings
 
 _BATCH_PER_THREAD = 16
 
@@ -28,6 +31,10 @@ class NetPlayer(TreePlayer):
             playouts,
             seed,
             batch_size=_BATCH_PER_THREAD * threads,
+        )
+        # Chosen by matches: see "The playing search" in docs/methods.md.
+        self.settings = new_settings(
+            c_puct=0.8, temperature=1.6, first_play_reduction=0.05, doubt=0.6
         )
 
     def prepare(self, game: Game) -> None:
@@ -62,8 +69,14 @@ class PolicyPlayer(Player):
         return Analysis(ranked[0], value, legal[ranked[0]], top, nodes=1, priors=legal)
 
 
+@cache
+def shipped_model() -> Model:
+    return load_model(SHIPPED_MODEL)
+
+
 def _chosen_model(options: Options) -> Model:
-    return load_model(options.path("model") or SHIPPED_MODEL)
+    path = options.path("model")
+    return shipped_model() if path is None else load_model(path)
 
 
 def net_player(options: Options) -> Player:

@@ -17,7 +17,7 @@ from gomoku_zero.search.mcts.searcher import NO_LIMIT, Searcher
 from gomoku_zero.search.mcts.tree import State, is_proven, new_settings
 
 _PROGRESS_SECONDS = 0.1
-_FORCED_PLAYOUTS = 32  # with one viable move, search only enough to have a value
+_FORCED_PLAYOUTS = 2000  # with one viable move: a head start on the next, too short to notice
 _SHOWN_CANDIDATES = 3
 _VARIED_STONES = 4  # up to here, any move about as good as the best may be played
 _AS_GOOD_VALUE, _AS_GOOD_VISITS = 0.03, 0.3

@@ -6,13 +6,13 @@ from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
 from gomoku_zero.evaluation.probes import probe_positions
 from models import devices
 from models.torch_evaluator import Block, TorchEvaluator
-from tests.networks import model_bytes, small_network
+from tests.networks import KINDS, SMALL, model_bytes, small_network
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)]
 
 
-def evaluator_on(device, say=print):
-    return TorchEvaluator(small_network(), torch.device(device), 9, 32, say)
+def evaluator_on(device, say=print, shape=SMALL):
+    return TorchEvaluator(small_network(shape=shape), torch.device(device), 9, 32, say)
 
 
 def assert_agrees(evaluator, network, count):
@@ -22,10 +22,11 @@ def assert_agrees(evaluator, network, count):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_any_number_of_positions_goes_through_the_fixed_block(device):
-    evaluator = evaluator_on(device)
+@pytest.mark.parametrize("shape", KINDS)
+def test_any_number_of_positions_goes_through_the_fixed_block(device, shape):
+    evaluator = evaluator_on(device, shape=shape)
     for count in (1, 32, 70, 5):
-        assert_agrees(evaluator, small_network(), count)
+        assert_agrees(evaluator, small_network(shape=shape), count)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -36,13 +37,15 @@ def test_new_weights_reach_a_block_that_is_already_in_use(device):
     assert_agrees(evaluator, small_network(1), 5)
 
 
-def test_half_precision_is_accurate_enough(monkeypatch):
+@pytest.mark.parametrize("shape", KINDS)
+def test_half_precision_is_accurate_enough(monkeypatch, shape):
     monkeypatch.setattr("models.torch_evaluator.inference_dtype", lambda _: torch.float16)
-    assert_agrees(evaluator_on("cpu"), small_network(), 5)
+    assert_agrees(evaluator_on("cpu", shape=shape), small_network(shape=shape), 5)
 
 
-def test_the_forward_pass_stays_on_the_device_in_half_precision():
-    evaluator = evaluator_on("meta")
+@pytest.mark.parametrize("shape", KINDS)
+def test_the_forward_pass_stays_on_the_device_in_half_precision(shape):
+    evaluator = evaluator_on("meta", shape=shape)
     block = evaluator.new_block()
     answers = block.forward()
     assert (answers.device.type, answers.dtype) == ("meta", torch.float16)

@@ -5,13 +5,14 @@ import pytest
 from gomoku_zero import load_model
 from gomoku_zero.evaluation.int8 import quantize, try_int8
 from models.export import check_export
-from models.network import Network
-from tests.networks import model_bytes, small_network
+from models.network import new_network
+from tests.networks import KINDS, model_bytes, small_network
 from training.config import PRESETS, validated
 
 
-def test_the_onnx_file_is_valid_and_agrees_with_torch():
-    network = small_network()
+@pytest.mark.parametrize("shape", KINDS)
+def test_the_onnx_file_is_valid_and_agrees_with_torch(shape):
+    network = small_network(shape=shape)
     model = model_bytes(network)
     onnx.checker.check_model(onnx.load_from_string(model), full_check=True)
     assert check_export(network, model, 15) < 1e-4
@@ -22,15 +23,16 @@ def test_the_check_notices_other_weights():
         check_export(small_network(1), model_bytes(small_network(2)), 15)
 
 
-def test_int8_is_close_to_float32():
-    assert try_int8(model_bytes(small_network()), 9).difference.acceptable
+@pytest.mark.parametrize("shape", KINDS)
+def test_int8_is_close_to_float32(shape):
+    assert try_int8(model_bytes(small_network(shape=shape)), 9).difference.acceptable
 
 
 def test_every_convolution_of_even_an_untrained_network_runs_in_int8(tmp_path):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
-    network = Network(small_network().shape).eval()
+    network = new_network(small_network().shape).eval()
     onnxruntime.InferenceSession(quantize(model_bytes(network), 9), options)
     operators = [node.op_type for node in onnx.load(tmp_path / "optimised.onnx").graph.node]
     assert (operators.count("QLinearConv"), operators.count("Conv")) == (7, 0)
@@ -38,7 +40,7 @@ def test_every_convolution_of_even_an_untrained_network_runs_in_int8(tmp_path):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_no_preset_has_more_than_half_a_million_parameters(preset):
-    network = Network(validated(PRESETS[preset], preset).network)
+    network = new_network(validated(PRESETS[preset], preset).network)
     assert sum(each.numel() for each in network.parameters()) <= 500_000
 
 

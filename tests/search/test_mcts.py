@@ -1,3 +1,5 @@
+from collections import Counter, defaultdict
+
 import numpy as np
 import pytest
 
@@ -72,27 +74,63 @@ def test_a_defence_that_the_priors_rule_out_is_found_before_a_loss_is_claimed():
     assert threat.complete
 
 
+def expanded_nodes(searcher):
+    """Each with the moves that lead to it, and its children."""
+    nodes, waiting = searcher.tree.nodes, [(searcher.root, [])]
+    while waiting:
+        node, moves = waiting.pop()
+        if node.state == State.EXPANDED:
+            children = list(nodes[node.first_child : node.first_child + node.child_count])
+            yield node, moves, children
+            waiting += [(child, [*moves, int(child.move)]) for child in children]
+
+
 @pytest.mark.parametrize("batch_size", [1, 16])
 def test_a_value_is_the_mean_of_what_lies_below_it(batch_size):
     game = position("h8 i9 g10 k7")
     searcher = searched(game, 400, batch_size=batch_size)
-    nodes, waiting = searcher.tree.nodes, [int(searcher.tree.search.root)]
     assert searcher.tree.search.playouts == 400
     assert searcher.tree.board.key == game.board().key
-    while waiting:
-        node = nodes[waiting.pop()]
+    found = list(expanded_nodes(searcher))
+    sharers = Counter(int(node.first_child) for node, _, _ in found)
+    for node, _, children in found:
         assert node.pending == 0
-        if node.state == State.EXPANDED:
-            below = range(node.first_child, node.first_child + node.child_count)
-            assert all(nodes[child].parent == index for child in below)
-            open_moves = [nodes[child] for child in below if nodes[child].state != State.WON]
-            values = [-child.value for child in open_moves for _ in range(child.visits)]
-            values += [] if node.complete and node.child_count == 1 else [node.own_value]
-            assert (node.visits, node.value) == (
-                len(values),
-                pytest.approx(np.mean(values), abs=1e-4),
-            )
-            waiting += below
+        open_moves = [child for child in children if child.state != State.WON]
+        values = [-child.value for child in open_moves for _ in range(child.visits)]
+        values += [] if node.complete and node.child_count == 1 else [node.own_value]
+        if sharers[int(node.first_child)] == 1:  # a twin catches up only when it is visited
+            assert node.visits == len(values)
+            assert node.value == pytest.approx(np.mean(values), abs=1e-4)
+
+
+def test_nodes_share_children_only_within_one_position_which_is_evaluated_once():
+    game, evaluated = position("h8 i9 g10 k7"), Counter()
+    patterns = PatternEvaluator(game.size, game.rule)
+
+    def counting(planes):
+        evaluated.update(each[:2].tobytes() for each in planes)
+        return patterns(planes)
+
+    stones, orders = defaultdict(set), Counter()
+    for node, moves, _ in expanded_nodes(searched(game, 1500, counting, batch_size=1)):
+        stones[int(node.first_child)].add((frozenset(moves[::2]), frozenset(moves[1::2])))
+        orders[int(node.first_child)] += 1
+    assert max(orders.values()) > 1
+    assert all(len(positions) == 1 for positions in stones.values())
+    assert len(evaluated) > 0.99 * evaluated.total()  # but for those that are expanded again
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_proofs_hold_through_a_whole_game_on_one_tree(seed):
+    """Twins go stale as the root moves on. What is proven must stay true, and searches end."""
+    game = crowded_game(seed, 7, "freestyle", 8)
+    searcher, winner = Searcher(PatternEvaluator(7, game.rule), game), None
+    while game.result is None:
+        list(searcher.search(game, 300))
+        if searcher.root.state == State.WON:
+            winner = winner or game.to_move
+        game.play(point_at(searcher.best_children(1)[0].move))
+    assert game.result == (winner or "draw")
 
 
 def test_the_subtree_is_kept_when_the_game_goes_on_and_dropped_when_it_does_not():

@@ -35,25 +35,24 @@ def measure(name, pool, weights):
 def main():
     import torch
 
-    from gomoku_zero.evaluation.int8 import fastest_form
+    from gomoku_zero.evaluation.fastest import fastest_evaluator
     from gomoku_zero.evaluation.model import ModelInfo
     from models.export import to_onnx
-    from models.network import Network
+    from models.network import new_network
     from selfplay.pool import WorkerPool
     from selfplay.process_worker import ProcessWorker
     from selfplay.ray_connection import connect
     from selfplay.ray_pool import RayPool
-    from selfplay.settings import Job
     from selfplay.worker import Weights
-    from training.config import Config
+    from training.config import PRESETS, validated
 
     torch.manual_seed(0)
-    config = Config()
-    model = to_onnx(Network(config.network).eval(), ModelInfo(config.rule, config.size, 0))
+    config = validated(PRESETS["quick"], "quick")
+    model = to_onnx(new_network(config.network).eval(), ModelInfo(config.rule, config.size, 0))
     started = time.process_time()
-    fastest_form(model, config.size)
+    fastest_evaluator(model, config.size)
     print(f"Weights: {len(model):,} bytes, {time.process_time() - started:.2f} s to prepare")
-    job, weights = Job(config.size, config.rule, config.selfplay, 0), Weights(1, model, b"")
+    job, weights = config.job(0), Weights(1, model, b"")
     local = measure("Local", WorkerPool(ProcessWorker, WORKERS, job, print), weights)
     ray_cluster.start_head(cpus=1)
     ray_cluster.start_node("second", cpus=WORKERS - 1)

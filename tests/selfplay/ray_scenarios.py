@@ -17,7 +17,7 @@ from gomoku_zero.errors import SettingError
 from gomoku_zero.evaluation.model import ModelInfo
 from gomoku_zero.game.rules import Rule
 from models.export import to_onnx
-from models.network import Network
+from models.network import new_network
 from models.shape import NetworkShape
 from models.weight_files import pack_network
 from selfplay.ray_connection import connect
@@ -42,7 +42,7 @@ learner = {batch_size = 32, sample_reuse = 0.5}
 
 
 def weights(version):
-    network = Network(SHAPE).eval()
+    network = new_network(SHAPE).eval()
     model = to_onnx(network, ModelInfo(JOB.rule, JOB.size, parameters=0))
     return Weights(version, model, pack_network(network))
 

@@ -50,6 +50,14 @@ def test_the_outcome_alone_gives_whole_values_and_search_values_soften_them():
     assert len(set(pattern_samples()["value"].tolist())) > 50
 
 
+def test_long_games_are_cut_short_unless_results_alone_are_learned():
+    def crowded_share(**settings):
+        stones = np.bitwise_count(pattern_samples(150, 11, **settings)["stones"]).sum(axis=(1, 2))
+        return (stones > 100).mean()
+
+    assert crowded_share() < crowded_share(outcome_weight=1.0) / 2
+
+
 @pytest.mark.parametrize(("share", "fewest_stones"), [(0.0, 3), (1.0, 0)])
 def test_games_start_from_clusters_or_from_the_empty_board(share, fewest_stones):
     samples = pattern_samples(plain_opening_share=share)

@@ -6,9 +6,10 @@ import torch
 
 from models.torch_evaluator import TorchEvaluator
 from models.weight_files import all_finite
-from tests.networks import pattern_samples, small_network
+from tests.networks import KINDS, SMALL, pattern_samples, small_network
 from training.config import LearnerSettings, ReplaySettings
 from training.learner import Learner, LearningError
+from training.muon import Muon
 from training.replay import Replay
 from training.schedule import rate_share
 
@@ -20,8 +21,10 @@ def replay():
     return replay
 
 
-def learner_on(device="cpu", say=print):
-    learner = Learner(small_network(), LearnerSettings(batch_size=32), torch.device(device), say)
+def learner_on(device="cpu", say=print, shape=SMALL):
+    learner = Learner(
+        small_network(shape=shape), LearnerSettings(batch_size=32), torch.device(device), say
+    )
     if device != "meta":
         learner.settle()
     return learner
@@ -34,8 +37,9 @@ def train(learner, replay, steps):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
-def test_learning_moves_every_weight_and_lowers_the_loss(replay, device):
-    learner = learner_on(device)
+@pytest.mark.parametrize("shape", KINDS)
+def test_learning_moves_every_weight_and_lowers_the_loss(replay, device, shape):
+    learner = learner_on(device, shape=shape)
     before, first = train(learner, replay, 5)
     train(learner, replay, 60)
     after, last = train(learner, replay, 10)
@@ -64,14 +68,34 @@ def test_the_evaluator_records_its_graph_while_the_learner_starts(replay):
     assert np.isfinite(answer.result()[0]).all()
 
 
-def test_a_whole_step_stays_on_the_device(replay):
-    learner = learner_on("meta")
+@pytest.mark.parametrize("shape", KINDS)
+def test_a_whole_step_stays_on_the_device(replay, shape):
+    learner = learner_on("meta", shape=shape)
     assert learner.step(replay.draw(8), 1.0)
     assert {each.grad.device.type for each in learner.network.parameters()} == {"meta"}
 
 
-def test_a_restored_learner_takes_the_very_same_next_step(replay):
-    first, second = learner_on(), learner_on()
+def test_muon_takes_the_steps_of_torchs_own():
+    torch.manual_seed(0)
+    shapes = [(16, 16), (16, 16), (48, 8), (8, 48)]
+    ours, theirs = ([torch.nn.Parameter(torch.ones(shape)) for shape in shapes] for _ in range(2))
+    optimisers = [
+        Muon(ours, weight_decay=0.1),
+        torch.optim.Muon(theirs, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+    ]
+    for _ in range(3):
+        for one, other in zip(ours, theirs, strict=True):
+            one.grad = other.grad = torch.randn_like(one)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = 0.1
+            optimiser.step()
+    for one, other in zip(ours, theirs, strict=True):  # torch's rounds to bfloat16
+        assert (one - other).norm() < 0.05 * (other - 1).norm()
+
+
+@pytest.mark.parametrize("shape", KINDS)
+def test_a_restored_learner_takes_the_very_same_next_step(replay, shape):
+    first, second = learner_on(shape=shape), learner_on(shape=shape)
     second.restore(train(first, replay, 5)[0], first.steps)
     examples = replay.draw(32)
     for learner in (first, second):

@@ -15,16 +15,18 @@ import torch
 
 from gomoku_zero import load_model
 from gomoku_zero.arena.metrics import read_metrics
+from gomoku_zero.evaluation.fastest import compiled_form
 from gomoku_zero.files import read_toml
 from models.export import check_export
 from models.weight_files import load_checkpoint
 from training.check import self_check
-from training.config import PRESETS, Config, merged, validated
+from training.config import PRESETS, merged, validated
 from training.run_directory import RunDirectory
 from training.state import RunState
 
 ROOT = Path(__file__).parents[2]
 VERSION_1 = Path(__file__).parent / "fixtures" / "run-v1"
+STAR_VERSION_1 = VERSION_1.with_name("star-run-v1")
 TINY = """
 size = 7
 iteration_seconds = 0.5
@@ -159,17 +161,17 @@ def stored_run(tmp_path):
     return Path(shutil.copytree(VERSION_1, tmp_path / "stored"))
 
 
-def test_a_run_of_format_version_1_opens_whole(stored_run):
-    state, last = open_state(stored_run), read_metrics(VERSION_1)[-1]
+@pytest.mark.parametrize("stored", [VERSION_1, STAR_VERSION_1], ids=["residual", "star"])
+def test_a_run_of_format_version_1_opens_whole(stored, tmp_path):
+    state, last = open_state(shutil.copytree(stored, tmp_path / "run")), read_metrics(stored)[-1]
     assert (state.learner.steps, len(state.replay)) == (last["step"], last["replay"])
     assert (state.progress.games, state.progress.standing.playing.step) == (
         last["games"],
         last["step"],
     )
-    assert (
-        check_export(load_checkpoint(VERSION_1).playing_network(), load_model(VERSION_1).data, 7)
-        < 1e-4
-    )
+    model = load_model(stored).data
+    assert check_export(load_checkpoint(stored).playing_network(), model, 7) < 1e-4
+    assert (compiled_form(model) is not None) == (stored == STAR_VERSION_1)
     assert state.learner.step(state.replay.draw(8), 1.0)
 
 
@@ -205,13 +207,13 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(stored_run, kind):
 
 def test_init_carries_another_runs_training_into_the_presets_larger_network(tmp_path):
     options = ["--preset", "quick", "--size", "6", "--minutes", "0.02", "--run-dir", tmp_path]
-    finish(sys.executable, ROOT / "train.py", "--init", VERSION_1, *options)
+    finish(sys.executable, ROOT / "train.py", "--init", STAR_VERSION_1, *options)
     before, after, rows = (
-        load_checkpoint(VERSION_1),
+        load_checkpoint(STAR_VERSION_1),
         load_checkpoint(tmp_path),
         read_metrics(tmp_path),
     )
-    assert after.shape == Config().network != before.shape
+    assert after.shape == validated(PRESETS["quick"], "quick").network != before.shape
     assert after.info.games == before.info.games + rows[-1]["games"]
     assert rows[0]["step"] > before.info.step
     assert rows[0]["evaluations"] > 0  # no pattern start

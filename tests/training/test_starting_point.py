@@ -9,19 +9,21 @@ from gomoku_zero.evaluation.probes import probe_positions
 from models.export import check_export
 from models.growth import grown
 from models.shape import NetworkShape
-from tests.networks import model_bytes, small_network
-from training.config import validated
-from training.starting_point import with_starting_point
+from models.weight_files import load_checkpoint
+from tests.networks import KINDS, model_bytes, small_network
+from training.config import PRESETS, validated
+from training.starting_point import SHIPPED_CHECKPOINT, with_starting_point
 
 
 def start(path="shipped", **requested):
     return with_starting_point(validated(requested, "test"), requested, Path(path))
 
 
-@pytest.mark.parametrize(("blocks", "channels"), [(3, 16), (1, 32), (2, 48)])
-def test_a_grown_network_answers_as_before(blocks, channels):
-    small, planes = small_network(), torch.from_numpy(probe_positions(9, 8)).float()
-    large = grown(small, NetworkShape(blocks=blocks, channels=channels))
+@pytest.mark.parametrize(("blocks", "channels"), [(3, 16), (2, 32), (3, 48)])
+@pytest.mark.parametrize("shape", KINDS)
+def test_a_grown_network_answers_as_before(shape, blocks, channels):
+    small, planes = small_network(shape=shape), torch.from_numpy(probe_positions(9, 8)).float()
+    large = grown(small, NetworkShape(kind=shape.kind, blocks=blocks, channels=channels))
     torch.testing.assert_close(large(planes), small(planes), atol=1e-4, rtol=0)
     assert try_int8(model_bytes(large), 9).difference.acceptable
 
@@ -33,9 +35,16 @@ def test_the_shipped_checkpoint_is_the_shipped_model(path):
     assert check_export(checkpoint.playing_network(), load_model().data, 15) < 1e-3
 
 
-def test_a_network_cannot_shrink():
-    with pytest.raises(ValueError, match="can grow but not shrink"):
-        start(network={"channels": 8})
+@pytest.mark.parametrize("network", [{"channels": 8}, {"blocks": 1}, {"kind": "residual"}])
+def test_a_network_cannot_shrink_or_change_its_kind(network):
+    with pytest.raises(ValueError, match="can grow but not shrink or change its kind"):
+        start(network=network)
+
+
+def test_a_presets_size_is_not_forced_on_another_kind_of_network():
+    config = validated(PRESETS["gpu"], "gpu")
+    config, checkpoint = with_starting_point(config, {"preset": "gpu"}, Path("shipped"))
+    assert config.network == checkpoint.shape == load_checkpoint(SHIPPED_CHECKPOINT).shape
 
 
 def test_a_checkpoint_for_another_rule_is_refused():

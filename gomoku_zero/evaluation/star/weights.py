@@ -89,7 +89,9 @@ def _arranged(tensors: _Tensors) -> StarWeights:
         message=each_block("message"),
         taps=aligned(taps.reshape(len(blocks), -1, channels)),
         own=each_block("own"),
-        context=aligned([_pooled_layer(tensors, f"{b}.context", channels, channels) for b in blocks]),
+        context=aligned(
+            [_pooled_layer(tensors, f"{b}.context", channels, channels) for b in blocks]
+        ),
         out=each_block("out"),
         head=_layer(tensors, "head", channels, channels),
         policy=aligned(tensors["policy.weight"].reshape(1, channels)),
@@ -108,7 +110,8 @@ def star_weights(model: bytes) -> StarWeights | None:
         tensors = {
             each.name.removeprefix(PREFIX): onnx.numpy_helper.to_array(each)
             for each in onnx.load_from_string(model).graph.initializer
-            if each.name.startswith(PREFIX) and not onnx.external_data_helper.uses_external_data(each)
+            if each.name.startswith(PREFIX)
+            and not onnx.external_data_helper.uses_external_data(each)
         }
         return _arranged({k: np.where(abs(v) < _NEGLIGIBLE, 0, v) for k, v in tensors.items()})
     except (KeyError, ValueError, TypeError):

@@ -47,11 +47,13 @@ def _network_lines(figures: dict[str, float]) -> list[str]:
     for precision in ("float32", "int8"):
         if rate := figures.get(f"bare_{precision}"):
             lines.append(f"  {'bare ONNX Runtime, ' + precision:<28}{rate:>8,.0f}")
+    if rate := figures.get("compiled"):
+        lines.append(f"  {'in compiled code':<28}{rate:>8,.0f}")
     for use, label in (("play", "in the playing search"), ("selfplay", "in this run's self-play")):
         if rate := figures.get(f"{use}_rate"):
             inference = figures[f"{use}_inference_share"]
             lines.append(
-                f"  {label:<28}{rate:>8,.0f}   {figures[f'{use}_share_of_bare']:.0%} of bare; "
+                f"  {label:<28}{rate:>8,.0f}   {figures[f'{use}_share_of_bare']:.2f} x bare; "
                 f"{inference:.0%} inference, {1 - inference:.0%} search"
             )
     return lines

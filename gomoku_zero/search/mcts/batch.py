@@ -68,7 +68,7 @@ def select_leaf(tree: Tree, start: NodeId, leaf: Leaf) -> NodeId:
             place(tree.board, node.move)
             path.nodes[path.length] = index
             path.length += 1
-            if tree.search.settings.share and node.state == State.NEW and node.child_count == 0 and join_twin(tree, index):
+            if node.state == State.NEW and node.child_count == 0 and join_twin(tree, index):
                 break
         if node.state == State.NEW:
             examine(tree, index, leaf)

@@ -24,7 +24,7 @@ from gomoku_zero.search.mcts.tree import (
 # Below the root, a first expansion keeps only the likely moves. The others are added if all of
 # those are refuted, so no proof ever rests on a move that was left out.
 LIKELY_MOVES = 32
-_LIKELY_LOGITS = 6.0  # how far below the best
+_LIKELY_LOGITS = 5.0  # how far below the best
 _NARROWEST_MARGIN = 0.01
 _ROOT_FOURS_FACTOR = 25
 _LOWEST_LOGIT = -30.0  # below the best; keeps every prior above zero in float32
@@ -76,11 +76,11 @@ def examine(tree: Tree, index: NodeId, leaf: Leaf) -> None:
 @compiled
 def _spread_logits(tree: Tree, logits: Floats) -> None:
     """Copy the evaluator's logits into `search.logits`, where a move's cell indexes them."""
-    width = tree.board.width
+    width, scale = tree.board.width, np.float32(1 / tree.search.settings.temperature)
     for y in range(width):
         source, target = logits[y * width :], tree.search.logits[cell_at(0, y) :]
         for x in range(width):
-            target[x] = source[x]
+            target[x] = scale * source[x]
 
 
 @compiled
@@ -118,7 +118,7 @@ def expand(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
         count = _keep_likely(search, leaf, best_logit)
     first, total = search.used, 0.0
     for move in leaf.moves[:count]:
-        weight = math.exp(max(_LOWEST_LOGIT, search.logits[move] - best_logit) / search.settings.temperature)
+        weight = math.exp(max(_LOWEST_LOGIT, search.logits[move] - best_logit))
         total += weight
         child, earlier = add_node(tree, move, weight), find_child(tree, node, move)
         if earlier != NO_NODE:

@@ -11,6 +11,8 @@ from gomoku_zero.search.mcts.tree import NO_NODE, Node, NodeId, State, Tree, is_
 
 Merits = Annotated[NDArray[np.float64], np.float64, 1]
 
+_WELL_SEARCHED = 0.15  # of the most visits that any move has
+
 
 @compiled
 def puct_child(tree: Tree, parent: Node) -> NodeId:
@@ -24,8 +26,7 @@ def puct_child(tree: Tree, parent: Node) -> NodeId:
         child = tree.nodes[index]
         visits += 0 if is_refuted(child) else child.visits + child.pending
         tried += child.prior if child.visits else 0.0
-    reach = (settings.c_puct + settings.c_growth * math.log(1 + visits / 100)) * math.sqrt(visits)
-    reach *= 1 - settings.sharp * parent.value * parent.value
+    reach = settings.c_puct * math.sqrt(visits)
     # The more of the prior has been tried, the worse the guess for the rest.
     untried = parent.value - settings.first_play_reduction * math.sqrt(tried)
     best, best_score = NO_NODE, -math.inf
@@ -65,5 +66,17 @@ def best_child(tree: Tree, parent: Node) -> NodeId:
 
 @compiled
 def rate_children(tree: Tree, parent: Node, merits: Merits) -> None:
+    """As `merit`, except that among the well-searched moves the surest value comes first.
+
+    A move that turns out best late in a search has not had the time to collect the most visits.
+    """
+    doubt, most = tree.search.settings.doubt, 0
     for slot in range(parent.child_count):
-        merits[slot] = merit(tree.nodes[parent.first_child + slot])
+        child = tree.nodes[parent.first_child + slot]
+        most = max(most, 0 if is_refuted(child) else child.visits)
+    for slot in range(parent.child_count):
+        child = tree.nodes[parent.first_child + slot]
+        merits[slot] = merit(child)
+        is_open = child.state != State.LOST and not is_refuted(child)
+        if doubt and is_open and child.visits > _WELL_SEARCHED * most:
+            merits[slot] = most + 2 + doubt - child.value - doubt / math.sqrt(child.visits)

@@ -63,12 +63,9 @@ class Path(Record):
 
 class Settings(Record):
     c_puct: float  # the weight of the priors against the values
-    c_growth: float
-    temperature: float
-    share: bool
-    lcb: float
-    sharp: float
+    temperature: float  # divides the evaluator's logits: above one, the search is wider
     first_play_reduction: float  # how much worse than its parent an untried move is assumed to be
+    doubt: float  # what a value is discounted by, over the root of its visits, in choosing a move
     fours_budget: int  # fours tried at each leaf
     exploration: int
     gumbel_moves: int  # root moves sampled
@@ -101,7 +98,7 @@ class Tree(NamedTuple):
 
 
 def new_settings(**changes: float) -> Settings:
-    defaults = {"c_puct": 1.1, "first_play_reduction": 0.2, "fours_budget": 40, "temperature": 1.0, "share": True}
+    defaults = {"c_puct": 1.1, "temperature": 1.0, "first_play_reduction": 0.2, "fours_budget": 40}
     return Settings.new(**{**defaults, **changes})
 
 
