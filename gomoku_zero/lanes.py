@@ -78,7 +78,6 @@ def _repeated(builder: Any, number: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(_INDEX, LANES), None))
 
 
-@intrinsic
 def _load(_: Any, rows: Any, row: Any, column: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         address = builder.bitcast(_address(context, builder, *values), _VECTOR.as_pointer())
@@ -87,7 +86,6 @@ def _load(_: Any, rows: Any, row: Any, column: Any) -> Any:
     return _LANES(*_PLACE), build
 
 
-@intrinsic
 def _store(_: Any, rows: Any, row: Any, column: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> None:
         address = builder.bitcast(_address(context, builder, *values[:3]), _VECTOR.as_pointer())
@@ -96,7 +94,6 @@ def _store(_: Any, rows: Any, row: Any, column: Any, lanes: Any) -> Any:
     return types.void(*_PLACE, _LANES), build
 
 
-@intrinsic
 def _spread(_: Any, rows: Any, row: Any, column: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return _repeated(builder, builder.load(_address(context, builder, *values)))
@@ -104,12 +101,10 @@ def _spread(_: Any, rows: Any, row: Any, column: Any) -> Any:
     return _LANES(*_PLACE), build
 
 
-@intrinsic
 def _filled(_: Any, number: Any) -> Any:
     return _LANES(types.float32), lambda _, builder, __, values: _repeated(builder, values[0])
 
 
-@intrinsic
 def _larger(_: Any, first: Any, second: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *values), *values)
@@ -117,7 +112,6 @@ def _larger(_: Any, first: Any, second: Any) -> Any:
     return _LANES(_LANES, _LANES), build
 
 
-@intrinsic
 def _added_up(_: Any, lanes: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         vector = values[0]
@@ -130,9 +124,11 @@ def _added_up(_: Any, lanes: Any) -> Any:
     return types.float32(_LANES), build
 
 
-load = cast(Callable[[FloatRows, int, int], Lanes], _load)  # rows[row, column : column + LANES]
-store = cast(Callable[[FloatRows, int, int, Lanes], None], _store)  # the same, written
-spread = cast(Callable[[FloatRows, int, int], Lanes], _spread)  # rows[row, column] in every lane
-filled = cast(Callable[[float], Lanes], _filled)  # one number in every lane
-larger = cast(Callable[[Lanes, Lanes], Lanes], _larger)  # lane by lane
-added_up = cast(Callable[[Lanes], float], _added_up)
+# rows[row, column : column + LANES], read and written
+load = cast(Callable[[FloatRows, int, int], Lanes], intrinsic(_load))
+store = cast(Callable[[FloatRows, int, int, Lanes], None], intrinsic(_store))
+# rows[row, column] in every lane, and a number in every lane
+spread = cast(Callable[[FloatRows, int, int], Lanes], intrinsic(_spread))
+filled = cast(Callable[[float], Lanes], intrinsic(_filled))
+larger = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_larger))  # lane by lane
+added_up = cast(Callable[[Lanes], float], intrinsic(_added_up))

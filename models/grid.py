@@ -50,7 +50,7 @@ class Grid:
         self._rings = kernels.rings
         self._listed = _listed_points(planes).permute(0, 2, 3, 1)
         lines = functional.conv2d(planes.abs(), kernels.reading.flatten(0, 3), padding=ARM)
-        lines = lines.permute(0, 2, 3, 1).unflatten(3, (len(_DIRECTIONS), 2, -1))
+        lines = torch.unflatten(lines.permute(0, 2, 3, 1), 3, (len(_DIRECTIONS), 2, -1))
         # Each line from either end: [N, y, x, direction, LINE_INPUTS]
         self.readings = lines.flatten(4), lines.flip(4).flatten(4)
 

@@ -121,7 +121,7 @@ class PointList:
 
     def pool(self, features: Tensor) -> Tensor:
         pooled: Tensor = _Pool.apply(self._survey, features)  # type: ignore[no-untyped-call]
-        return pooled.unflatten(1, (2, -1)).mT.flatten(1)
+        return pooled.view(self._count, 2, -1).mT.flatten(1)
 
     def on_board(self, logits: Tensor, elsewhere: Tensor) -> Tensor:
         starts, listed = self._survey.starts, slice(NOWHERE + 1, len(logits))

@@ -188,9 +188,14 @@ def test_a_killed_trainer_leaves_no_actors_and_resumes(start_node, train, tmp_pa
     run = tmp_path / "run"
 
     def learns(*options):
-        """Start a trainer, and wait until an iteration of its own is certainly saved."""
+        """Start a trainer, and wait until an iteration with games of its own is certainly saved."""
         before, trainer = read_metrics(run), train(*options)
-        wait_until(lambda: len(read_metrics(run)) >= len(before) + 2 or trainer.poll() is not None)
+
+        def has_played():  # it may first learn for a while from the games that it had
+            own = read_metrics(run)[len(before) :]
+            return len(own) >= 2 and own[-1]["games"] > own[0]["games"]
+
+        wait_until(lambda: has_played() or trainer.poll() is not None)
         assert trainer.poll() is None, trainer.stderr.read()
         rows, kept = read_metrics(run), before[:-1]  # a kill may come before the last checkpoint
         assert rows[: len(kept)] == kept and rows[-1]["step"] > rows[0]["step"]

@@ -46,7 +46,7 @@ def line_contents() -> NDArray[np.float32]:
 
 class Scratch(Record):
     contents: NDArray[np.uint8] = field(np.uint8, CELLS)
-    rows: NDArray[np.int32] = field(np.int32, CELLS)
+    row_of: NDArray[np.int32] = field(np.int32, CELLS)
     near: NDArray[np.int64] = field(np.int64, MAX_SIZE)  # [y], bit x
 
 
@@ -100,7 +100,7 @@ def _list_points(planes: Planes, survey: Survey, first: int) -> int:
         for x in range(size):
             cell = cell_at(x, y)
             listed = (scratch.near[y] >> x) & (scratch.contents[cell] == VACANT)
-            scratch.rows[cell] = end * listed
+            scratch.row_of[cell] = end * listed
             if listed:
                 survey.points[end] = y * size + x
                 end += 1
@@ -120,7 +120,7 @@ def _follow_lines(survey: Survey, size: int, first: int, end: int) -> None:
                 before, after = unsigned(cell - step), unsigned(cell + step)
                 ahead |= scratch.contents[after] << 2 * distance
                 behind |= scratch.contents[before] << 2 * distance
-                neighbours[tap], neighbours[tap + 1] = scratch.rows[after], scratch.rows[before]
+                neighbours[tap], neighbours[tap + 1] = scratch.row_of[after], scratch.row_of[before]
             one, other = _ARM_NUMBERS[ahead], _ARM_NUMBERS[behind]
             high = max(one, other)
             survey.lines[row, direction] = high * (high + 1) // 2 + min(one, other)
