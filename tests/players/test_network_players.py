@@ -91,6 +91,36 @@ def test_every_difficulty_uses_the_shipped_model(name):
     assert "the shipped model" in make_player(name).describe(Game())
 
 
+def test_the_shipped_model_opens_in_the_centre_and_varies_its_games():
+    openings = set()
+    for seed in range(6):
+        game, player = Game(), make_player("net:playouts=300", seed=seed)
+        for _ in range(4):
+            game.play(player.analyse(game).move)
+        openings.add(tuple(game.moves))
+    assert {moves[0] for moves in openings} == {point("h8")}
+    assert len(openings) > 3
+
+
+@pytest.mark.parametrize("first", ["a1", "h1", "o8", "b14", "o13"])
+def test_the_shipped_model_answers_an_edge_opening_away_from_the_edge(first):
+    x, y = make_player("net:playouts=500", seed=0).analyse(position(first)).move
+    assert max(abs(x - 7), abs(y - 7)) <= 5
+
+
+@pytest.mark.parametrize(
+    ("moves", "blocks"),
+    [
+        ("g8 c3 h8 m3 i8", "f8 j8"),
+        ("f8 c3 g8 m3 i8", "e8 h8 j8"),
+        ("e1 h8 f1 m12 h1", "d1 g1 i1"),
+        ("e5 c12 f6 m3 h8", "d4 g7 i9"),
+    ],
+)
+def test_the_shipped_network_blocks_solid_and_broken_threes_without_search(moves, blocks):
+    assert make_player("policy").analyse(position(moves)).move in map(point, blocks.split())
+
+
 def test_easy_varies_its_moves_but_stays_near_the_stones():
     player, game = make_player("easy", seed=0), position("h8 i9 g9 i7 i8")
     moves = {player.analyse(game).move for _ in range(30)}
