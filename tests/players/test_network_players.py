@@ -87,8 +87,9 @@ def test_a_bad_spec_names_its_cause(spec, cause):
 
 
 @pytest.mark.parametrize("name", ["easy", "medium", "hard"])
-def test_every_difficulty_uses_the_shipped_model(name):
-    assert "the shipped model" in make_player(name).describe(Game())
+@pytest.mark.parametrize("size", [10, 11, 15, 22])
+def test_every_difficulty_uses_the_shipped_model_on_all_but_small_boards(name, size):
+    assert ("the shipped model" in make_player(name).describe(Game(size))) == (size > 10)
 
 
 def test_the_shipped_model_opens_in_the_centre_and_varies_its_games():
