@@ -11,8 +11,8 @@ from torch.nn import functional
 from gomoku_zero.evaluation.planes import PLANE_COUNT, Plane
 from gomoku_zero.evaluation.star.layers import SUM_SCALE
 from gomoku_zero.evaluation.star.survey import ARM, MARGIN, OPENING_MARGIN, OPENING_STONES
+from models.lines import DIRECTION_STEPS
 
-_DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1))  # two straight, then two diagonal
 _READ_PLANES = (Plane.MOVER, Plane.OPPONENT, Plane.COLOUR)  # the last shows where the board is
 LINE_INPUTS = 2 * ARM * len(_READ_PLANES)
 SPAN = 2 * ARM + 1
@@ -26,8 +26,8 @@ class GridKernels(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        picks = torch.zeros(len(_DIRECTIONS), 2, ARM, SPAN, SPAN)
-        for direction, (dx, dy) in enumerate(_DIRECTIONS):
+        picks = torch.zeros(len(DIRECTION_STEPS), 2, ARM, SPAN, SPAN)
+        for direction, (dx, dy) in enumerate(DIRECTION_STEPS):
             for arm, sign in enumerate((1, -1)):
                 steps = sign * torch.arange(1, ARM + 1)
                 picks[direction, arm, torch.arange(ARM), ARM + dy * steps, ARM + dx * steps] = 1
@@ -50,7 +50,7 @@ class Grid:
         self._rings = kernels.rings
         self._listed = _listed_points(planes).permute(0, 2, 3, 1)
         lines = functional.conv2d(planes.abs(), kernels.reading.flatten(0, 3), padding=ARM)
-        lines = torch.unflatten(lines.permute(0, 2, 3, 1), 3, (len(_DIRECTIONS), 2, -1))
+        lines = torch.unflatten(lines.permute(0, 2, 3, 1), 3, (len(DIRECTION_STEPS), 2, -1))
         # Each line from either end: [N, y, x, direction, LINE_INPUTS]
         self.readings = lines.flatten(4), lines.flip(4).flatten(4)
 

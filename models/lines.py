@@ -14,10 +14,10 @@ from gomoku_zero.evaluation.planes import PLANE_COUNT, Plane
 
 WINDOW = 5
 _SIDES = ((Plane.MOVER, Plane.OPPONENT), (Plane.OPPONENT, Plane.MOVER))
-_DIRECTIONS = ((1, 0), (0, 1), (1, 1), (1, -1))
+DIRECTION_STEPS = ((1, 0), (0, 1), (1, 1), (-1, 1))  # two straight, then two diagonal
 _THRESHOLDS = range(WINDOW - 1)
 _PENALTY = WINDOW - 1  # for a blocked point; it outweighs stones on all the others
-LINE_FEATURES = len(_SIDES) * len(_DIRECTIONS) * len(_THRESHOLDS)
+LINE_FEATURES = len(_SIDES) * len(DIRECTION_STEPS) * len(_THRESHOLDS)
 
 
 def _window(dx: int, dy: int) -> Tensor:
@@ -42,7 +42,7 @@ class LineFeatures(nn.Module):
         super().__init__()
         counting = torch.zeros(LINE_FEATURES, PLANE_COUNT, WINDOW, WINDOW)
         offsets, summing = torch.zeros(LINE_FEATURES), torch.zeros(LINE_FEATURES, 1, WINDOW, WINDOW)
-        channels = product(_SIDES, _DIRECTIONS, _THRESHOLDS)
+        channels = product(_SIDES, DIRECTION_STEPS, _THRESHOLDS)
         for channel, ((own, other), direction, threshold) in enumerate(channels):
             window = summing[channel, 0] = _window(*direction)
             counting[channel, own] = window

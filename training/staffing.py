@@ -25,9 +25,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in glibc's malloc.h
 class Staffing:
     device: torch.device
     workers: int
-    shares_evaluator: (
-        bool  # workers are threads that feed torch, not processes that evaluate for themselves
-    )
+    shares_evaluator: bool  # workers are threads that feed torch, not processes
     torch_threads: int
     on_cluster: bool = False  # then `workers` is a limit, and 0 is none
 
