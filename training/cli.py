@@ -99,19 +99,22 @@ def train(
     from selfplay.pool import SelfPlayError
     from training import launch
     from training.learner import LearningError
+    from training.run_directory import RunDirectory
     from training.starting_point import with_starting_point
 
-    checkpoint = None
+    checkpoint = init_run = None
     if init is not None and resuming:
         print(f"{directory.root} exists and continues, so --init is ignored.", file=sys.stderr)
     elif init is not None:
         settings, checkpoint = with_starting_point(settings, requested, init)
+        init_run = RunDirectory(init) if init.is_dir() else None
     try:
         if check:
             from training.check import self_check
 
             raise typer.Exit(0 if self_check(settings, chosen) else 1)
-        if not launch.train(settings, directory, chosen, checkpoint, started, ray is not None):
+        on_cluster = ray is not None
+        if not launch.train(settings, directory, chosen, checkpoint, started, on_cluster, init_run):
             raise typer.Exit(INTERRUPTED)
     except (SelfPlayError, LearningError) as error:
         raise SettingError(f"{error}. The last checkpoint is intact") from None

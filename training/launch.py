@@ -47,14 +47,18 @@ def train(
     init: Checkpoint | None,
     started: float,
     on_cluster: bool = False,
+    init_run: RunDirectory | None = None,
 ) -> bool:
-    """Train until `config.minutes` after `started`. False if Ctrl-C ended it earlier."""
+    """Train until `config.minutes` after `started`. False if Ctrl-C ended it earlier.
+
+    `init_run` is the run that `init` came from, if its replay is to come along.
+    """
     staffing = (plan_cluster_staffing if on_cluster else plan_staffing)(config, device)
     configure_torch(staffing)
     with run.locked(), closing(Display()) as display, _catching_ctrl_c() as interrupted:
         state = RunState(config, run, device, display.say)
         if init is not None:
-            state.start_from(init)
+            state.start_from(init, init_run)
         state.begin()
         # Start-up counts against the minutes, but a first compile must not eat a short run whole.
         seconds = 60 * config.minutes
@@ -117,6 +121,8 @@ def _greet(state: RunState, staffing: Staffing, seconds: float, say: Callable[[s
         )
     else:
         say(f"Starting {run.root} ({game}), with a network of {config.network}.")
+        if len(state.replay):
+            say(f"Replay:    {len(state.replay):,} positions taken over")
     finish = datetime.now() + timedelta(seconds=seconds)
     needed, free = disk_needed(state), shutil.disk_usage(run.root).free
     players = "self-play on Ray" if staffing.on_cluster else f"{staffing.workers} self-play workers"

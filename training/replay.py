@@ -1,7 +1,8 @@
 """The newest samples: a ring in memory, mirrored on disk by one file for each iteration.
 
 A file is named for the positions that it holds, counted from the start of the run, so the
-checkpoint's total says exactly which files belong to it.
+checkpoint's total says exactly which files belong to it. A run that took over another's replay
+counts on from there.
 """
 
 import io
@@ -57,10 +58,8 @@ class Replay:
     def save(self, folder: Path) -> None:
         """Write what has been added since the last call."""
         if count := min(self.total - self._saved, self._held):
-            content = io.BytesIO()
-            np.save(content, self.newest(count), allow_pickle=False)
             name = f"v{FORMAT_VERSION}-{self.total - count:012d}-{self.total:012d}.npy"
-            write_whole(folder / name, content.getvalue())
+            _write(folder / name, self.newest(count))
         self._saved = self.total
 
     def prune(self, folder: Path) -> None:
@@ -74,11 +73,24 @@ class Replay:
         for end, file in _files(folder):
             if end > total:  # its iteration was cut short
                 file.unlink()
-            elif (samples := self._read(file)) is not None:
-                self.add(samples)
             else:
-                say(f"{file} is damaged, so training goes on without its positions.")
+                self._add_file(file, say)
         self.total = self._saved = total
+
+    def take_over(self, source: Path, folder: Path, total: int, say: Callable[[str], None]) -> None:
+        """Like `load` from another run's folder, which is copied to `folder` and left as it is."""
+        for end, file in _files(source):
+            fits = total - len(self._ring) < end <= total
+            if fits and (samples := self._add_file(file, say)) is not None:
+                _write(folder / file.name, samples)
+        self.total = self._saved = total
+
+    def _add_file(self, file: Path, say: Callable[[str], None]) -> Samples | None:
+        if (samples := self._read(file)) is not None:
+            self.add(samples)
+        elif file.exists():  # else a run that is still going has just pruned it
+            say(f"{file} is damaged, so training goes on without its positions.")
+        return samples
 
     def _read(self, file: Path) -> Samples | None:
         try:
@@ -87,6 +99,12 @@ class Replay:
         except (OSError, ValueError, EOFError, TypeError, AttributeError):
             return None
         return samples if samples.ndim == 1 and are_sound(samples, self._size) else None
+
+
+def _write(file: Path, samples: Samples) -> None:
+    content = io.BytesIO()
+    np.save(content, samples, allow_pickle=False)
+    write_whole(file, content.getvalue())
 
 
 def _files(folder: Path) -> list[tuple[int, Path]]:

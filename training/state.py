@@ -5,6 +5,7 @@ all. The checkpoint decides: on resuming, whatever is newer than it is dropped.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import torch
 from pydantic import BaseModel, ValidationError
@@ -37,6 +38,7 @@ class Inheritance(BaseModel):
     seconds: float = 0.0
     games: int = 0
     positions: int = 0
+    replay_total: int = 0  # of the run whose replay was taken over
 
 
 class Progress(BaseModel):
@@ -53,13 +55,17 @@ class Progress(BaseModel):
     inherited: Inheritance = Inheritance()
     standing: Standing = Standing()
 
+    @property
+    def replay_total(self) -> int:
+        return self.inherited.replay_total + self.positions
+
 
 class RunState:
     def __init__(
         self, config: Config, run: RunDirectory, device: torch.device, say: Callable[[str], None]
     ) -> None:
         """Resume the run in `run` if there is one, else start it."""
-        self.config, self.run = config, run
+        self.config, self.run, self._say = config, run, say
         torch.manual_seed(config.seed)
         self.learner = Learner(new_network(config.network), config.learner, device, say)
         self.progress = Progress()
@@ -69,7 +75,7 @@ class RunState:
         # Different on every resume, or the same games would be played again.
         self.seed = config.seed * 1_000_003 + self.progress.iteration
         self.replay = Replay(config.replay, config.size, self.seed)
-        self.replay.load(run.replay, self.progress.positions, say)
+        self.replay.load(run.replay, self.progress.replay_total, say)
         self._tensors = self.learner.settle()[0]
 
     @property
@@ -82,11 +88,16 @@ class RunState:
     def has_learned(self) -> bool:
         return self.learner.steps > self.progress.inherited.step
 
-    def start_from(self, source: Checkpoint) -> None:
+    def start_from(self, source: Checkpoint, source_run: RunDirectory | None = None) -> None:
         """The step count carries on, so the learning rate does not start high again."""
         self.learner.restore(source.tensors, source.info.step)
         self.progress.inherited = Inheritance.model_validate(source.info, from_attributes=True)
         self._tensors = source.tensors
+        if source_run is not None and source.info.size == self.config.size:
+            with suppress(ValidationError):  # the weights of a damaged run are still of use
+                total = Progress.model_validate(source.progress).replay_total
+                self.replay.take_over(source_run.replay, self.run.replay, total, self._say)
+                self.progress.inherited.replay_total = total
 
     def take(self, harvest: Harvest) -> None:
         progress = self.progress

@@ -67,3 +67,25 @@ def test_a_damaged_file_is_named_and_the_rest_is_kept(tmp_path, damage):
     resumed.load(tmp_path, 80, said.append)
     assert (len(resumed), resumed.total) == (40, 80)
     assert file.name in said[0]
+
+
+def test_taking_over_copies_what_fits_and_leaves_the_source_as_it_is(tmp_path):
+    source, folder, replay, said = tmp_path / "old", tmp_path / "new", new_replay(400), []
+    for first in range(0, 400, 40):
+        replay.add(numbered(first, 40))
+        replay.save(source)
+    files = sorted(source.iterdir())
+    files[7].write_bytes(b"damaged")
+
+    heir = new_replay()
+    heir.take_over(source, folder, 360, said.append)  # the last file is ahead of its checkpoint
+    assert sorted(source.iterdir()) == files
+    assert [file.name for file in sorted(folder.iterdir())] == [files[6].name, files[8].name]
+    assert said == [f"{files[7]} is damaged, so training goes on without its positions."]
+
+    heir.add(numbered(1000, 10))
+    heir.save(folder)
+    resumed = new_replay()
+    resumed.load(folder, 370, print)
+    expected = [*range(240, 280), *range(320, 360), *range(1000, 1010)]
+    assert numbers(resumed.newest(len(resumed))["value"]) == expected

@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import torch
@@ -217,3 +218,15 @@ def test_init_carries_another_runs_training_into_the_presets_larger_network(tmp_
     assert after.info.games == before.info.games + rows[-1]["games"]
     assert rows[0]["step"] > before.info.step
     assert rows[0]["evaluations"] > 0  # no pattern start
+    assert rows[-1]["replay"] == rows[-1]["positions"]  # those of another board size are no use
+
+
+def test_init_takes_over_the_replay_and_a_resume_finds_both_parts(command, tmp_path):
+    held = read_metrics(STAR_VERSION_1)[-1]["replay"]
+    (tmp_path / "tiny.toml").write_text(TINY.replace("3000", "100000"))
+    done = finish(*command, "--init", STAR_VERSION_1, "--minutes", "0.02")
+    assert f"{held} positions taken over" in done.stderr
+    replay, last = open_state(tmp_path / "my run").replay, read_metrics(tmp_path / "my run")[-1]
+    assert len(replay) == last["replay"] == held + last["positions"]
+    (first,) = (STAR_VERSION_1 / "replay").iterdir()
+    assert (replay.newest(len(replay))[:held] == np.load(first)).all()
