@@ -19,19 +19,36 @@ def start(path="shipped", **requested):
     return with_starting_point(validated(requested, "test"), requested, Path(path))
 
 
-@pytest.mark.parametrize(("blocks", "channels"), [(3, 16), (2, 32), (3, 48)])
+@pytest.mark.parametrize(("more_blocks", "channels"), [(1, 16), (0, 32), (1, 48)])
 @pytest.mark.parametrize("shape", KINDS)
-def test_a_grown_network_answers_as_before(shape, blocks, channels):
+def test_a_grown_network_answers_as_before(shape, more_blocks, channels):
     small, planes = small_network(shape=shape), torch.from_numpy(probe_positions(9, 8)).float()
+    blocks = shape.blocks + (0 if shape.kind == "star" else more_blocks)
     large = grown(small, NetworkShape(kind=shape.kind, blocks=blocks, channels=channels))
     torch.testing.assert_close(large(planes), small(planes), atol=1e-4, rtol=0)
     assert try_int8(model_bytes(large), 9).difference.acceptable
 
 
+@pytest.mark.parametrize(("blocks", "tolerance"), [(5, 0.07), (6, 0.07), (11, 0.2)])
+def test_a_deeper_star_network_answers_much_as_before_and_uses_every_block(blocks, tolerance):
+    small = load_checkpoint(SHIPPED_CHECKPOINT).playing_network()
+    large = start(network={"blocks": blocks})[1].playing_network()
+    changes = []
+    for block in large.blocks:
+        block.register_forward_hook(lambda _, given, out: changes.append((out - given[0]).std(0)))
+    planes = torch.from_numpy(probe_positions(15, 64)).float()
+    with torch.no_grad():
+        (logits, value), (old_logits, old_value) = large(planes), small(planes)
+    assert len(changes) == blocks
+    assert min(change.mean() for change in changes) > 0.05
+    assert (value.tanh() - old_value.tanh()).abs().mean() < tolerance
+    assert (logits.softmax(1) - old_logits.softmax(1)).abs().sum(1).mean() / 2 < tolerance
+
+
 @pytest.mark.parametrize("path", ["shipped", load_model().path])
 def test_the_shipped_checkpoint_is_the_shipped_model(path):
-    checkpoint = start(path, network={"blocks": 8})[1]
-    assert (checkpoint.shape.blocks, checkpoint.info) == (8, load_model().info)
+    checkpoint = start(path, network={"channels": 80})[1]
+    assert (checkpoint.shape.channels, checkpoint.info) == (80, load_model().info)
     assert check_export(checkpoint.playing_network(), load_model().data, 15) < 1e-3
 
 
