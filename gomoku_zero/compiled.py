@@ -167,6 +167,11 @@ def compiled(function: F) -> F:
         numba.config.CACHE_DIR = previous
 
 
+def inlined(function: F) -> F:
+    """A helper whose body is copied into each compiled function that calls it."""
+    return cast(F, numba.njit(inline="always")(function))
+
+
 class _Announcer(event.Listener):  # type: ignore[misc]
     announced = False
 

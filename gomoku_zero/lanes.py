@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +21,8 @@ from numpy.typing import ArrayLike, NDArray
 from gomoku_zero.compiled import FloatRows
 
 LANES = 16
+# True with AVX-512, which has 32 such registers. With AVX2 or NEON only eight `Lanes` fit in all.
+FIT_ONE_REGISTER = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 _FUSABLE = ("contract",)  # lets a * b + c become one instruction

@@ -8,15 +8,8 @@ import numpy as np
 from gomoku_zero.compiled import FloatRows, Floats, compiled
 from gomoku_zero.evaluation.evaluator import Evaluation
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch
-from gomoku_zero.evaluation.star.layers import (
-    ROWS_AT_ONCE,
-    Finish,
-    Star,
-    embed,
-    mix,
-    pool,
-    transform,
-)
+from gomoku_zero.evaluation.star.dense import ROWS_AT_ONCE, Finish, transform
+from gomoku_zero.evaluation.star.layers import Star, embed, mix, pool
 from gomoku_zero.evaluation.star.survey import Survey, new_survey, survey_batch
 from gomoku_zero.evaluation.star.weights import HIDDEN, StarWeights
 from gomoku_zero.lanes import LANES, added_up, aligned, filled, load

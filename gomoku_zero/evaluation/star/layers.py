@@ -1,23 +1,15 @@
-"""The star network's layers. Features are [row of a survey, channel], in multiples of `LANES`."""
+"""The star network's layers that join points.
 
-import math
-from enum import IntEnum
+Features are [row of a survey, channel], and channels come in multiples of `LANES`.
+"""
+
 from typing import NamedTuple
 
 from gomoku_zero.compiled import FloatRows, compiled
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE, Survey
-from gomoku_zero.lanes import LANES, filled, larger, load, spread, store
+from gomoku_zero.lanes import LANES, filled, larger, load, store
 
 SUM_SCALE = 1 / 32  # brings a sum over points to the size of their maximum
-ROWS_AT_ONCE = 4  # in `transform`, whose arrays need room for whole groups of rows
-
-
-class Finish(IntEnum):
-    """What `transform` does with its result."""
-
-    STORE = 0
-    RECTIFY = 1  # store it with zero for what is negative
-    ADD = 2  # to what is there
 
 
 class Star(NamedTuple):
@@ -26,28 +18,6 @@ class Star(NamedTuple):
     messages: FloatRows  # [row]; `mix` clears the row `NOWHERE`
     taps: FloatRows  # [(direction, distance)]: their weights
     gates: FloatRows  # [line number]: how much gets through along such a line
-
-
-@compiled
-def transform(inputs: FloatRows, layer: FloatRows, out: FloatRows, rows: int, finish: int) -> None:
-    """inputs @ layer[1:] + layer[0], for four rows at once so that each weight is loaded once."""
-    floor = filled(0.0 if finish == Finish.RECTIFY else -math.inf)
-    for row in range(0, rows, ROWS_AT_ONCE):
-        for lane in range(0, layer.shape[1], LANES):
-            a = b = c = d = load(layer, 0, lane)
-            if finish == Finish.ADD:
-                a, b = a + load(out, row, lane), b + load(out, row + 1, lane)
-                c, d = c + load(out, row + 2, lane), d + load(out, row + 3, lane)
-            for channel in range(len(layer) - 1):
-                weights = load(layer, 1 + channel, lane)
-                a = a + weights * spread(inputs, row, channel)
-                b = b + weights * spread(inputs, row + 1, channel)
-                c = c + weights * spread(inputs, row + 2, channel)
-                d = d + weights * spread(inputs, row + 3, channel)
-            store(out, row, lane, larger(a, floor))
-            store(out, row + 1, lane, larger(b, floor))
-            store(out, row + 2, lane, larger(c, floor))
-            store(out, row + 3, lane, larger(d, floor))
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""A star network's weights, taken from its ONNX file and laid out for `layers`."""
+"""A star network's weights, taken from its ONNX file and laid out for compiled code."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomoku_zero.compiled import FloatRows
-from gomoku_zero.evaluation.star.layers import ROWS_AT_ONCE, Finish, transform
+from gomoku_zero.evaluation.star.dense import ROWS_AT_ONCE, Finish, transform
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, line_contents
 from gomoku_zero.lanes import LANES, aligned
 
