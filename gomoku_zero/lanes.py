@@ -115,6 +115,14 @@ def _larger(_: Any, first: Any, second: Any) -> Any:
     return _LANES(_LANES, _LANES), build
 
 
+def _if_positive(_: Any, test: Any, lanes: Any) -> Any:
+    def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        zeros = ir.Constant(_VECTOR, None)
+        return builder.select(builder.fcmp_ordered(">", values[0], zeros), values[1], zeros)
+
+    return _LANES(_LANES, _LANES), build
+
+
 def _added_up(_: Any, lanes: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         vector = values[0]
@@ -134,4 +142,6 @@ store = cast(Callable[[FloatRows, int, int, Lanes], None], intrinsic(_store))
 spread = cast(Callable[[FloatRows, int, int], Lanes], intrinsic(_spread))
 filled = cast(Callable[[float], Lanes], intrinsic(_filled))
 larger = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_larger))  # lane by lane
+# the second where the first is above zero, and zero elsewhere
+if_positive = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_if_positive))
 added_up = cast(Callable[[Lanes], float], intrinsic(_added_up))

@@ -1,11 +1,54 @@
-"""The backward passes of `gomoku_zero.evaluation.star.layers`. Each adds to its outputs."""
+"""The backward passes of the layers in `gomoku_zero.evaluation.star`.
+
+Most of them add to their outputs, which `point_list` clears first.
+"""
 
 import numpy as np
 
 from gomoku_zero.compiled import FloatRows, compiled
+from gomoku_zero.evaluation.star.dense import Finish, multiply
 from gomoku_zero.evaluation.star.layers import SUM_SCALE, Star
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE, Survey
-from gomoku_zero.lanes import LANES, filled, load, store
+from gomoku_zero.lanes import LANES, filled, if_positive, load, store
+
+CHUNK = 64  # rows that `dense_backward` takes at a time, so that they stay in the cache
+
+
+@compiled
+def relu_backward(output: FloatRows, gradient: FloatRows, to: FloatRows) -> None:
+    for row in range(len(output)):
+        for lane in range(0, output.shape[1], LANES):
+            store(to, row, lane, if_positive(load(output, row, lane), load(gradient, row, lane)))
+
+
+@compiled
+def dense_backward(
+    inputs: FloatRows,
+    weights: FloatRows,
+    rectified: FloatRows,
+    gradient: FloatRows,
+    scratch: FloatRows,
+    to_inputs: FloatRows,
+    to_layer: FloatRows,
+) -> None:
+    """`weights` is [output, input], and `to_layer` [1 + input, output].
+
+    `rectified` is the output if a relu followed. It and `to_inputs` may have no rows.
+    """
+    no_bias = weights[:0]
+    for first in range(0, len(inputs), CHUNK):
+        end = first + CHUNK
+        inner = gradient[first:end]
+        if len(rectified):
+            relu_backward(rectified[first:end], inner, scratch)
+            inner = scratch[: len(inner)]
+        multiply(inner, False, weights, no_bias, to_inputs[first:end], Finish.STORE)
+        multiply(inputs[first:end], True, inner, no_bias, to_layer[1:], Finish.ADD)
+        for lane in range(0, inner.shape[1], LANES):
+            total = load(to_layer, 0, lane)
+            for row in range(len(inner)):
+                total = total + load(inner, row, lane)
+            store(to_layer, 0, lane, total)
 
 
 @compiled

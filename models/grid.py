@@ -54,6 +54,11 @@ class Grid:
         # Each line from either end: [N, y, x, direction, LINE_INPUTS]
         self.readings = lines.flatten(4), lines.flip(4).flatten(4)
 
+    def dense(self, layer: nn.Linear, inputs: Tensor, relu: bool = False) -> Tensor:
+        """A layer that works on each point, or each line, alone."""
+        out: Tensor = layer(inputs)
+        return out.relu_() if relu else out
+
     def embed(self, lines: Tensor, context: Tensor) -> Tensor:
         """A point's first features: the sum over its lines, and the position's `context`."""
         return torch.relu(lines.sum(dim=3) + context[:, None, None])

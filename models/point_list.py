@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.autograd import Function
+from torch.nn import functional
 
 from gomoku_zero.compiled import FloatRows
 from gomoku_zero.evaluation.star import layers
+from gomoku_zero.evaluation.star.dense import Finish, transform
 from gomoku_zero.evaluation.star.layers import SUM_SCALE, Star
 from gomoku_zero.evaluation.star.survey import (
     DIRECTIONS,
@@ -24,7 +26,8 @@ from gomoku_zero.evaluation.star.survey import (
     new_survey,
     survey_batch,
 )
-from models.gradients import embed_backward, mix_backward, pool_backward
+from gomoku_zero.lanes import LANES
+from models import gradients
 
 
 def _array(tensor: Tensor) -> FloatRows:
@@ -33,11 +36,33 @@ def _array(tensor: Tensor) -> FloatRows:
 
 def _before_relu(survey: Survey, gradient: Tensor, output: Tensor) -> tuple[Tensor, Tensor]:
     """The gradient before a relu: for each row, and summed for each position."""
-    inner = torch.ops.aten.leaky_relu_backward(gradient, output, 0.0, True)
+    inner = torch.empty(output.shape)
+    gradients.relu_backward(_array(output), _array(gradient), _array(inner))
     inner[NOWHERE] = 0
     pooled = torch.empty(len(survey.starts) - 1, 2 * inner.shape[1])
     layers.pool(survey, _array(inner), _array(pooled))
     return inner, pooled[:, : inner.shape[1]] / SUM_SCALE
+
+
+class _Dense(Function):
+    @staticmethod
+    def forward(state: Any, inputs: Tensor, weights: Tensor, bias: Tensor, relu: bool) -> Tensor:
+        out, layer = torch.empty(len(inputs), len(bias)), torch.cat([bias[None], weights.T])
+        finish = Finish.RECTIFY if relu else Finish.STORE
+        transform(_array(inputs), _array(layer), _array(out), len(out), finish)
+        state.save_for_backward(inputs, weights, out if relu else torch.empty(0, 0))
+        return out
+
+    @staticmethod
+    def backward(state: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, weights, rectified = state.saved_tensors
+        (outputs, width), is_needed = weights.shape, state.needs_input_grad[0]
+        assert not (is_needed and width % LANES), "compiled code checks no bounds"
+        to_inputs = torch.empty(len(inputs) if is_needed else 0, width)
+        scratch, to_layer = torch.empty(gradients.CHUNK, outputs), torch.zeros(1 + width, outputs)
+        tensors = inputs, weights, rectified, gradient, scratch, to_inputs, to_layer
+        gradients.dense_backward(*map(_array, tensors))
+        return to_inputs if is_needed else None, to_layer[1:].T, to_layer[0], None
 
 
 class _Embed(Function):
@@ -53,7 +78,7 @@ class _Embed(Function):
     def backward(state: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         inner, to_context = _before_relu(state.survey, gradient, *state.saved_tensors)
         to_table = torch.zeros(state.table_shape)
-        embed_backward(state.survey, _array(inner), _array(to_table))
+        gradients.embed_backward(state.survey, _array(inner), _array(to_table))
         return None, to_table, to_context
 
 
@@ -70,7 +95,7 @@ class _Mix(Function):
     def backward(state: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         inner, to_context = _before_relu(state.survey, gradient, *state.saved_tensors)
         to_star = [torch.zeros(part.shape) for part in state.star]
-        mix_backward(state.survey, state.star, _array(inner), Star(*map(_array, to_star)))
+        gradients.mix_backward(state.survey, state.star, _array(inner), Star(*map(_array, to_star)))
         return inner, None, to_context, *to_star
 
 
@@ -86,7 +111,9 @@ class _Pool(Function):
     def backward(state: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         features, pooled = state.arrays
         to_features = torch.zeros(features.shape)
-        pool_backward(state.survey, features, pooled, _array(gradient), _array(to_features))
+        gradients.pool_backward(
+            state.survey, features, pooled, _array(gradient), _array(to_features)
+        )
         return None, to_features
 
 
@@ -107,6 +134,16 @@ class PointList:
         numbers[:] = (occurs.cumsum() - 1)[numbers]
         lines = _all_lines().index_select(0, torch.from_numpy(np.flatnonzero(occurs)))
         self.readings = lines.flatten(1), lines.flip(1).flatten(1)
+
+    def dense(self, layer: nn.Linear, inputs: Tensor, relu: bool = False) -> Tensor:
+        """Compiled code is the faster on one thread, but only torch can use several."""
+        out: Tensor
+        if torch.get_num_threads() == 1:
+            out = _Dense.apply(inputs, layer.weight, layer.bias, relu)  # type: ignore[no-untyped-call]
+            return out
+        out = layer(inputs)
+        # The same function as `relu`, whose gradient takes torch five times as long on a CPU.
+        return functional.leaky_relu(out, 0.0, inplace=True) if relu else out
 
     def embed(self, lines: Tensor, context: Tensor) -> Tensor:
         features: Tensor = _Embed.apply(self._survey, lines, context)  # type: ignore[no-untyped-call]

@@ -11,7 +11,6 @@ gives the same numbers several times faster on a CPU.
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from gomoku_zero.evaluation.planes import Plane
 from gomoku_zero.evaluation.star.survey import ARM
@@ -22,11 +21,6 @@ from models.point_list import PointList
 from models.shape import NetworkShape
 
 Layout = Grid | PointList
-
-
-def _relu(features: Tensor) -> Tensor:
-    """The same function as `relu`, whose gradient takes torch five times as long on a CPU."""
-    return functional.leaky_relu(features, 0.0, inplace=True)
 
 
 class StarBlock(nn.Module):
@@ -42,11 +36,10 @@ class StarBlock(nn.Module):
         self.out.weight.data *= 0.5  # start close to the identity
 
     def forward(self, features: Tensor, gates: Tensor, layout: Layout) -> Tensor:
-        messages = _relu(self.message(features))
+        messages = layout.dense(self.message, features, relu=True)
         context = self.context(layout.pool(messages))
-        mixed = layout.mix(self.own(features), context, messages, self.taps, gates)
-        change: Tensor = self.out(mixed)
-        return change.add_(features)
+        mixed = layout.mix(layout.dense(self.own, features), context, messages, self.taps, gates)
+        return layout.dense(self.out, mixed).add_(features)
 
 
 class StarNetwork(nn.Module):
@@ -75,12 +68,14 @@ class StarNetwork(nn.Module):
         if layout is None:
             fits_compiled_code = planes.is_cpu and planes.dtype is torch.float32
             layout = PointList(planes) if fits_compiled_code else Grid(planes, self.kernels)
-        forwards, backwards = (_relu(self.read(lines)) for lines in layout.readings)
-        lines = _relu(self.refine(_relu(self.line(forwards + backwards))))
+        forwards, backwards = (layout.dense(self.read, each, relu=True) for each in layout.readings)
+        lines = layout.dense(self.line, forwards + backwards, relu=True)
+        lines = layout.dense(self.refine, lines, relu=True)
         colour = planes[:, Plane.COLOUR, 0, :1] * self.colour
-        features, gates = layout.embed(self.embedding(lines), colour), self.gate(lines)
+        features = layout.embed(layout.dense(self.embedding, lines), colour)
+        gates = layout.dense(self.gate, lines)
         for block in self.blocks:
             features = block(features, gates, layout)
-        features = _relu(self.head(features))
-        value = self.value(_relu(self.value_hidden(layout.pool(features))))
+        features = layout.dense(self.head, features, relu=True)
+        value = self.value(self.value_hidden(layout.pool(features)).relu())
         return layout.on_board(self.policy(features), self.far_logit), value.squeeze(1)

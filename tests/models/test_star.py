@@ -34,6 +34,7 @@ def on_a_grid(network, planes):
     return network(planes, Grid(planes, network.kernels))
 
 
+@pytest.mark.usefixtures("torch_threads")
 @pytest.mark.parametrize("size", [5, 15, 22])
 @pytest.mark.parametrize("channels", [16, 40])
 def test_every_form_answers_as_the_plain_convolutions_do(size, channels):
@@ -49,10 +50,20 @@ def test_every_form_answers_as_the_plain_convolutions_do(size, channels):
             np.testing.assert_allclose(answers[1], value[-count:].tanh(), atol=1e-4)
 
 
-@pytest.mark.parametrize("size", [5, 13])
-def test_the_compiled_gradients_are_those_that_torch_finds(size):
+@pytest.fixture(params=[1, 2])
+def torch_threads(request):
+    before = torch.get_num_threads()
+    torch.set_num_threads(request.param)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.mark.usefixtures("torch_threads")
+@pytest.mark.parametrize(("size", "channels"), [(5, 16), (13, 32), (9, 64)])
+def test_the_compiled_gradients_are_those_that_torch_finds(size, channels):
+    network = small_network(size, NetworkShape(kind="star", blocks=2, channels=channels))
     # Not the first boards, where points tie by symmetry and rounding picks the highest.
-    network, planes = small_network(size, STAR), boards(size)[3:]
+    planes = boards(size)[3:]
     directions = torch.randn(len(planes), size * size), torch.randn(len(planes))
     ours, theirs = (
         torch.autograd.grad(outputs, list(network.parameters()), directions)

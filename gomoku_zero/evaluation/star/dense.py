@@ -1,8 +1,8 @@
-"""A dense layer applied to many rows, which is most of the star network's arithmetic.
+"""Matrix products with many rows and few columns, which are most of the star network's arithmetic.
 
 A multiply-add takes several cycles, and a processor can start two in each. To keep it busy,
-`transform` works on as many sums at once as fit in its registers: those of four rows, for one
-`Lanes` of outputs or, where the registers are wide, three.
+`multiply` works on as many sums at once as fit in its registers: those of four rows, for one
+`Lanes` of columns or, where the registers are wide, three.
 """
 
 import math
@@ -11,14 +11,14 @@ from enum import IntEnum
 from gomoku_zero.compiled import FloatRows, compiled, inlined
 from gomoku_zero.lanes import FIT_ONE_REGISTER, LANES, Lanes, filled, larger, load, spread, store
 
-ROWS_AT_ONCE = 4  # the arrays of `transform` need room for whole groups of rows
-_OUTPUTS_AT_ONCE = 3 * LANES if FIT_ONE_REGISTER else LANES
+_COLUMNS_AT_ONCE = 3 * LANES if FIT_ONE_REGISTER else LANES
 
+_Rows = tuple[int, int, int, int]
 _Four = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each of those rows
 
 
 class Finish(IntEnum):
-    """What `transform` does with its result."""
+    """What to do with a result."""
 
     STORE = 0
     RECTIFY = 1  # store it with zero for what is negative
@@ -26,58 +26,68 @@ class Finish(IntEnum):
 
 
 @inlined
-def _first_sums(layer: FloatRows, out: FloatRows, row: int, lane: int, finish: int) -> _Four:
-    a = b = c = d = load(layer, 0, lane)
+def _first_sums(bias: FloatRows, out: FloatRows, rows: _Rows, lane: int, finish: int) -> _Four:
+    a = b = c = d = load(bias, 0, lane) if len(bias) else filled(0.0)
     if finish == Finish.ADD:
-        a, b = a + load(out, row, lane), b + load(out, row + 1, lane)
-        c, d = c + load(out, row + 2, lane), d + load(out, row + 3, lane)
+        a, b = a + load(out, rows[0], lane), b + load(out, rows[1], lane)
+        c, d = c + load(out, rows[2], lane), d + load(out, rows[3], lane)
     return a, b, c, d
 
 
 @inlined
-def _add_products(sums: _Four, inputs: _Four, weights: Lanes) -> _Four:
-    a, b = sums[0] + inputs[0] * weights, sums[1] + inputs[1] * weights
-    c, d = sums[2] + inputs[2] * weights, sums[3] + inputs[3] * weights
+def _add_products(sums: _Four, factors: _Four, lanes: Lanes) -> _Four:
+    a, b = sums[0] + factors[0] * lanes, sums[1] + factors[1] * lanes
+    c, d = sums[2] + factors[2] * lanes, sums[3] + factors[3] * lanes
     return a, b, c, d
 
 
 @inlined
-def _store_sums(out: FloatRows, row: int, lane: int, sums: _Four, floor: Lanes) -> None:
-    store(out, row, lane, larger(sums[0], floor))
-    store(out, row + 1, lane, larger(sums[1], floor))
-    store(out, row + 2, lane, larger(sums[2], floor))
-    store(out, row + 3, lane, larger(sums[3], floor))
+def _store_sums(out: FloatRows, rows: _Rows, lane: int, sums: _Four, floor: Lanes) -> None:
+    store(out, rows[0], lane, larger(sums[0], floor))
+    store(out, rows[1], lane, larger(sums[1], floor))
+    store(out, rows[2], lane, larger(sums[2], floor))
+    store(out, rows[3], lane, larger(sums[3], floor))
+
+
+@compiled
+def multiply(
+    left: FloatRows, turned: bool, right: FloatRows, bias: FloatRows, out: FloatRows, finish: int
+) -> None:
+    """(left.T if turned else left) @ right + bias, for the rows of `out`. `bias` may have none."""
+    floor, last = filled(0.0 if finish == Finish.RECTIFY else -math.inf), len(out) - 1
+    down, across = (1, left.shape[1]) if turned else (left.shape[1], 1)
+    for row in range(0, len(out), 4):
+        rows = row, min(row + 1, last), min(row + 2, last), min(row + 3, last)
+        for lane in range(0, out.shape[1], _COLUMNS_AT_ONCE):
+            columns = min(_COLUMNS_AT_ONCE, out.shape[1] - lane)
+            has_second, has_third = columns > LANES, columns > 2 * LANES
+            first = second = third = _first_sums(bias, out, rows, lane, finish)
+            if has_second:
+                second = _first_sums(bias, out, rows, lane + LANES, finish)
+            if has_third:
+                third = _first_sums(bias, out, rows, lane + 2 * LANES, finish)
+
+            for inner in range(len(right)):
+                factors = (
+                    spread(left, 0, rows[0] * down + inner * across),
+                    spread(left, 0, rows[1] * down + inner * across),
+                    spread(left, 0, rows[2] * down + inner * across),
+                    spread(left, 0, rows[3] * down + inner * across),
+                )
+                first = _add_products(first, factors, load(right, inner, lane))
+                if has_second:
+                    second = _add_products(second, factors, load(right, inner, lane + LANES))
+                if has_third:
+                    third = _add_products(third, factors, load(right, inner, lane + 2 * LANES))
+
+            _store_sums(out, rows, lane, first, floor)
+            if has_second:
+                _store_sums(out, rows, lane + LANES, second, floor)
+            if has_third:
+                _store_sums(out, rows, lane + 2 * LANES, third, floor)
 
 
 @compiled
 def transform(inputs: FloatRows, layer: FloatRows, out: FloatRows, rows: int, finish: int) -> None:
-    """inputs @ layer[1:] + layer[0]"""
-    floor = filled(0.0 if finish == Finish.RECTIFY else -math.inf)
-    for row in range(0, rows, ROWS_AT_ONCE):
-        for lane in range(0, layer.shape[1], _OUTPUTS_AT_ONCE):
-            outputs = min(_OUTPUTS_AT_ONCE, layer.shape[1] - lane)
-            has_second, has_third = outputs > LANES, outputs > 2 * LANES
-            first = second = third = _first_sums(layer, out, row, lane, finish)
-            if has_second:
-                second = _first_sums(layer, out, row, lane + LANES, finish)
-            if has_third:
-                third = _first_sums(layer, out, row, lane + 2 * LANES, finish)
-
-            for channel in range(len(layer) - 1):
-                column = (
-                    spread(inputs, row, channel),
-                    spread(inputs, row + 1, channel),
-                    spread(inputs, row + 2, channel),
-                    spread(inputs, row + 3, channel),
-                )
-                first = _add_products(first, column, load(layer, 1 + channel, lane))
-                if has_second:
-                    second = _add_products(second, column, load(layer, 1 + channel, lane + LANES))
-                if has_third:
-                    third = _add_products(third, column, load(layer, 1 + channel, lane + 2 * LANES))
-
-            _store_sums(out, row, lane, first, floor)
-            if has_second:
-                _store_sums(out, row, lane + LANES, second, floor)
-            if has_third:
-                _store_sums(out, row, lane + 2 * LANES, third, floor)
+    """inputs @ layer[1:] + layer[0], for the first `rows` rows."""
+    multiply(inputs, False, layer[1:], layer[:1], out[:rows], finish)

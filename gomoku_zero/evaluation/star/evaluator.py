@@ -8,13 +8,13 @@ import numpy as np
 from gomoku_zero.compiled import FloatRows, Floats, compiled
 from gomoku_zero.evaluation.evaluator import Evaluation
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch
-from gomoku_zero.evaluation.star.dense import ROWS_AT_ONCE, Finish, transform
+from gomoku_zero.evaluation.star.dense import Finish, transform
 from gomoku_zero.evaluation.star.layers import Star, embed, mix, pool
 from gomoku_zero.evaluation.star.survey import Survey, new_survey, survey_batch
 from gomoku_zero.evaluation.star.weights import HIDDEN, StarWeights
 from gomoku_zero.lanes import LANES, added_up, aligned, filled, load
 
-_GROUP = ROWS_AT_ONCE  # positions that go through the layers together, and stay in the cache
+_GROUP = 4  # positions that go through the layers together, and stay in the cache
 
 
 class Workspace(NamedTuple):
@@ -86,7 +86,7 @@ class StarEvaluator:
     def __init__(self, weights: StarWeights, size: int) -> None:
         self._weights, self._size = weights, size
         survey, channels = new_survey(_GROUP, size), weights.head.shape[1]
-        per_point = [(len(survey.points) + ROWS_AT_ONCE, channels)] * 3
+        per_point = [(len(survey.points), channels)] * 3
         per_position = [(_GROUP, width) for width in (2 * channels, channels, HIDDEN)]
         self._space = Workspace(survey, *(aligned(np.zeros(s)) for s in per_point + per_position))
 

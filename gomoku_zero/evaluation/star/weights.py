@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomoku_zero.compiled import FloatRows
-from gomoku_zero.evaluation.star.dense import ROWS_AT_ONCE, Finish, transform
+from gomoku_zero.evaluation.star.dense import Finish, transform
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, line_contents
 from gomoku_zero.lanes import LANES, aligned
 
@@ -58,9 +58,8 @@ def _applied(layer: FloatRows, inputs: FloatRows, finish: Finish) -> FloatRows:
 
 @cache
 def _readings() -> tuple[FloatRows, FloatRows]:
-    """Every line from either end, with spare rows to fill the last group."""
+    """Every line from either end."""
     lines = line_contents()
-    lines = np.concatenate([lines, lines[: -len(lines) % ROWS_AT_ONCE]])
     return aligned(lines.reshape(len(lines), -1)), aligned(lines[:, ::-1].reshape(len(lines), -1))
 
 
