@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 # | network | core-hours | games | score | Elo (low to high) |
-ROW = re.compile(r"^\| (\w+)[^|]*\| ([\d.]+) \|.*\| (\S+) \((\S+) to (\S+)\) \|$", re.MULTILINE)
+ROW = re.compile(r"^\| ([^:,|]+)[^|]*\| ([\d.]+) \|.*\| (\S+) \((\S+) to (\S+)\) \|$", re.MULTILINE)
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
     axes = figure.subplots()
     for kind, rows in points.items():
         hours, elo, low, high = zip(*rows, strict=True)
-        (line,) = axes.plot(hours, elo, marker="o", label=f"{kind} network")
+        (line,) = axes.plot(hours, elo, marker="o", label=kind)
         axes.vlines(hours, low, high, color=line.get_color())
     axes.axhline(0, color="grey", linewidth=0.8)
     axes.set(xscale="log", xlabel="Core-hours of training", ylabel="Elo over Rapfi at 10,000 nodes")

@@ -31,8 +31,10 @@ def test_a_grown_network_answers_as_before(shape, more_blocks, channels):
 
 @pytest.mark.parametrize(("blocks", "tolerance"), [(5, 0.07), (6, 0.07), (11, 0.2)])
 def test_a_deeper_star_network_answers_much_as_before_and_uses_every_block(blocks, tolerance):
-    small = load_checkpoint(SHIPPED_CHECKPOINT).playing_network()
-    large = start(network={"blocks": blocks})[1].playing_network()
+    # How far the answers move depends on the weights, so these stay fixed.
+    trained = Path(__file__).parent / "fixtures" / "trained-star-v1.safetensors"
+    small = load_checkpoint(trained).playing_network()
+    large = start(trained, network={"blocks": blocks})[1].playing_network()
     changes = []
     for block in large.blocks:
         block.register_forward_hook(lambda _, given, out: changes.append((out - given[0]).std(0)))
