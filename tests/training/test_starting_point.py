@@ -14,6 +14,8 @@ from tests.networks import KINDS, model_bytes, small_network
 from training.config import PRESETS, validated
 from training.starting_point import SHIPPED_CHECKPOINT, with_starting_point
 
+TRAINED = Path(__file__).parent / "fixtures" / "trained-star-v1.safetensors"
+
 
 def start(path="shipped", **requested):
     return with_starting_point(validated(requested, "test"), requested, Path(path))
@@ -29,12 +31,20 @@ def test_a_grown_network_answers_as_before(shape, more_blocks, channels):
     assert try_int8(model_bytes(large), 9).difference.acceptable
 
 
-@pytest.mark.parametrize(("blocks", "tolerance"), [(5, 0.07), (6, 0.07), (11, 0.2)])
-def test_a_deeper_star_network_answers_much_as_before_and_uses_every_block(blocks, tolerance):
-    # How far the answers move depends on the weights, so these stay fixed.
-    trained = Path(__file__).parent / "fixtures" / "trained-star-v1.safetensors"
-    small = load_checkpoint(trained).playing_network()
-    large = start(trained, network={"blocks": blocks})[1].playing_network()
+# How far the answers move depends on the weights: the shipped ones exceed 0.07 at six blocks.
+@pytest.mark.parametrize(
+    ("path", "blocks", "tolerance"),
+    [
+        (TRAINED, 5, 0.07),
+        (TRAINED, 6, 0.07),
+        (TRAINED, 11, 0.2),
+        (SHIPPED_CHECKPOINT, 5, 0.07),
+        (SHIPPED_CHECKPOINT, 11, 0.2),
+    ],
+)
+def test_a_deeper_star_network_answers_much_as_before_and_uses_every_block(path, blocks, tolerance):
+    small = load_checkpoint(path).playing_network()
+    large = start(path, network={"blocks": blocks})[1].playing_network()
     changes = []
     for block in large.blocks:
         block.register_forward_hook(lambda _, given, out: changes.append((out - given[0]).std(0)))
