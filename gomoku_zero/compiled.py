@@ -46,6 +46,7 @@ FloatRows = Annotated[NDArray[np.float32], np.float32, 2]
 unsigned = cast(Callable[[int], int], np.uint64)
 
 _SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.bool_}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _SOURCE_ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -161,15 +162,14 @@ def compiled(function: F) -> F:
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_directory() / f"{source.stem}-{_fingerprint(source)}")
     try:
-        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-        return cast(F, numba.njit(signature, cache=True, **options)(function))
+        return cast(F, numba.njit(signature, cache=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = previous
 
 
 def inlined(function: F) -> F:
     """A helper whose body is copied into each compiled function that calls it."""
-    return cast(F, numba.njit(inline="always")(function))
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -22,7 +22,8 @@ from gomoku_zero.compiled import FloatRows
 
 LANES = 16
 # True with AVX-512, which has 32 such registers. With AVX2 or NEON only eight `Lanes` fit in all.
-FIT_ONE_REGISTER = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+_FIT_ONE_REGISTER = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+WIDEST = 3 * LANES if _FIT_ONE_REGISTER else LANES  # columns that a layer works on at once
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 _FUSABLE = ("contract",)  # lets a * b + c become one instruction

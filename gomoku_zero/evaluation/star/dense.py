@@ -9,12 +9,11 @@ import math
 from enum import IntEnum
 
 from gomoku_zero.compiled import FloatRows, compiled, inlined
-from gomoku_zero.lanes import FIT_ONE_REGISTER, LANES, Lanes, filled, larger, load, spread, store
-
-_COLUMNS_AT_ONCE = 3 * LANES if FIT_ONE_REGISTER else LANES
+from gomoku_zero.lanes import LANES, WIDEST, Lanes, filled, larger, load, spread, store
 
 _Rows = tuple[int, int, int, int]
 _Four = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each of those rows
+_Product = tuple[FloatRows, bool, FloatRows, FloatRows, FloatRows, int]  # see `multiply`
 
 
 class Finish(IntEnum):
@@ -49,42 +48,55 @@ def _store_sums(out: FloatRows, rows: _Rows, lane: int, sums: _Four, floor: Lane
     store(out, rows[3], lane, larger(sums[3], floor))
 
 
+@inlined
+def _multiply_tile(product: _Product, rows: _Rows, lane: int, width: int) -> None:
+    """Work out four rows of `width` times `LANES` columns, from the column `lane` on."""
+    left, turned, right, bias, out, finish = product
+    down, across = (1, left.shape[1]) if turned else (left.shape[1], 1)
+    first = second = third = _first_sums(bias, out, rows, lane, finish)
+    if width > 1:
+        second = _first_sums(bias, out, rows, lane + LANES, finish)
+    if width > 2:
+        third = _first_sums(bias, out, rows, lane + 2 * LANES, finish)
+
+    for inner in range(len(right)):
+        factors = (
+            spread(left, 0, rows[0] * down + inner * across),
+            spread(left, 0, rows[1] * down + inner * across),
+            spread(left, 0, rows[2] * down + inner * across),
+            spread(left, 0, rows[3] * down + inner * across),
+        )
+        first = _add_products(first, factors, load(right, inner, lane))
+        if width > 1:
+            second = _add_products(second, factors, load(right, inner, lane + LANES))
+        if width > 2:
+            third = _add_products(third, factors, load(right, inner, lane + 2 * LANES))
+
+    floor = filled(0.0 if finish == Finish.RECTIFY else -math.inf)
+    _store_sums(out, rows, lane, first, floor)
+    if width > 1:
+        _store_sums(out, rows, lane + LANES, second, floor)
+    if width > 2:
+        _store_sums(out, rows, lane + 2 * LANES, third, floor)
+
+
 @compiled
 def multiply(
     left: FloatRows, turned: bool, right: FloatRows, bias: FloatRows, out: FloatRows, finish: int
 ) -> None:
     """(left.T if turned else left) @ right + bias, for the rows of `out`. `bias` may have none."""
-    floor, last = filled(0.0 if finish == Finish.RECTIFY else -math.inf), len(out) - 1
-    down, across = (1, left.shape[1]) if turned else (left.shape[1], 1)
+    product, last = (left, turned, right, bias, out, finish), len(out) - 1
     for row in range(0, len(out), 4):
         rows = row, min(row + 1, last), min(row + 2, last), min(row + 3, last)
-        for lane in range(0, out.shape[1], _COLUMNS_AT_ONCE):
-            columns = min(_COLUMNS_AT_ONCE, out.shape[1] - lane)
-            has_second, has_third = columns > LANES, columns > 2 * LANES
-            first = second = third = _first_sums(bias, out, rows, lane, finish)
-            if has_second:
-                second = _first_sums(bias, out, rows, lane + LANES, finish)
-            if has_third:
-                third = _first_sums(bias, out, rows, lane + 2 * LANES, finish)
-
-            for inner in range(len(right)):
-                factors = (
-                    spread(left, 0, rows[0] * down + inner * across),
-                    spread(left, 0, rows[1] * down + inner * across),
-                    spread(left, 0, rows[2] * down + inner * across),
-                    spread(left, 0, rows[3] * down + inner * across),
-                )
-                first = _add_products(first, factors, load(right, inner, lane))
-                if has_second:
-                    second = _add_products(second, factors, load(right, inner, lane + LANES))
-                if has_third:
-                    third = _add_products(third, factors, load(right, inner, lane + 2 * LANES))
-
-            _store_sums(out, rows, lane, first, floor)
-            if has_second:
-                _store_sums(out, rows, lane + LANES, second, floor)
-            if has_third:
-                _store_sums(out, rows, lane + 2 * LANES, third, floor)
+        for lane in range(0, out.shape[1], WIDEST):
+            columns = min(WIDEST, out.shape[1] - lane)
+            # With a constant width, each case compiles to a loop that has no tests inside.
+            if columns > 2 * LANES:
+                _multiply_tile(product, rows, lane, 3)
+            elif columns > LANES:
+                _multiply_tile(product, rows, lane, 2)
+            else:
+                _multiply_tile(product, rows, lane, 1)
 
 
 @compiled

@@ -5,9 +5,9 @@ Features are [row of a survey, channel], and channels come in multiples of `LANE
 
 from typing import NamedTuple
 
-from gomoku_zero.compiled import FloatRows, compiled
+from gomoku_zero.compiled import FloatRows, compiled, inlined
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE, Survey
-from gomoku_zero.lanes import LANES, filled, larger, load, store
+from gomoku_zero.lanes import LANES, WIDEST, Lanes, filled, larger, load, store
 
 SUM_SCALE = 1 / 32  # brings a sum over points to the size of their maximum
 
@@ -32,24 +32,53 @@ def embed(survey: Survey, table: FloatRows, context: FloatRows, out: FloatRows) 
                 store(out, row, lane, larger(total, filled(0.0)))
 
 
+@inlined
+def _heard(survey: Survey, star: Star, row: int, direction: int, lane: int) -> Lanes:
+    """What reaches the point `row` along one of its lines."""
+    neighbours, total = survey.neighbours[row], filled(0.0)
+    for distance in range(ARM):
+        tap = direction * ARM + distance
+        ahead = load(star.messages, neighbours[2 * tap], lane)
+        behind = load(star.messages, neighbours[2 * tap + 1], lane)
+        total = total + load(star.taps, tap, lane) * (ahead + behind)
+    return total * load(star.gates, survey.lines[row, direction], lane)
+
+
+@inlined
+def _mix_channels(
+    survey: Survey, star: Star, context: FloatRows, features: FloatRows, first: int, width: int
+) -> None:
+    """`mix` for `width` times `LANES` channels, which share the work of finding the neighbours."""
+    second, third = first + LANES * (width > 1), first + 2 * LANES * (width > 2)
+    for position in range(len(context)):
+        for row in range(survey.starts[position], survey.starts[position + 1]):
+            a = load(features, row, first) + load(context, position, first)
+            b = load(features, row, second) + load(context, position, second)
+            c = load(features, row, third) + load(context, position, third)
+            for direction in range(DIRECTIONS):
+                a = a + _heard(survey, star, row, direction, first)
+                b = b + _heard(survey, star, row, direction, second)
+                c = c + _heard(survey, star, row, direction, third)
+            # The compiler drops the sums that are not stored.
+            store(features, row, first, larger(a, filled(0.0)))
+            if width > 1:
+                store(features, row, second, larger(b, filled(0.0)))
+            if width > 2:
+                store(features, row, third, larger(c, filled(0.0)))
+
+
 @compiled
 def mix(survey: Survey, star: Star, context: FloatRows, features: FloatRows) -> None:
     """features = relu(features + the position's context + the star's messages)"""
     star.messages[NOWHERE] = 0
-    for position in range(len(context)):
-        for row in range(survey.starts[position], survey.starts[position + 1]):
-            neighbours = survey.neighbours[row]
-            for lane in range(0, features.shape[1], LANES):
-                total = load(features, row, lane) + load(context, position, lane)
-                for direction in range(DIRECTIONS):
-                    line = filled(0.0)
-                    for distance in range(ARM):
-                        tap = direction * ARM + distance
-                        ahead = load(star.messages, neighbours[2 * tap], lane)
-                        behind = load(star.messages, neighbours[2 * tap + 1], lane)
-                        line = line + load(star.taps, tap, lane) * (ahead + behind)
-                    total = total + line * load(star.gates, survey.lines[row, direction], lane)
-                store(features, row, lane, larger(total, filled(0.0)))
+    for lane in range(0, features.shape[1], WIDEST):
+        channels = min(WIDEST, features.shape[1] - lane)
+        if channels > 2 * LANES:
+            _mix_channels(survey, star, context, features, lane, 3)
+        elif channels > LANES:
+            _mix_channels(survey, star, context, features, lane, 2)
+        else:
+            _mix_channels(survey, star, context, features, lane, 1)
 
 
 @compiled
