@@ -8,7 +8,7 @@ from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.game.board import point_at
 from gomoku_zero.search.mcts.root import halving_round
 from gomoku_zero.search.mcts.searcher import Searcher
-from gomoku_zero.search.mcts.tree import State
+from gomoku_zero.search.mcts.tree import State, new_settings
 from tests.reference import RULES, crowded_game, point, position
 
 
@@ -43,13 +43,14 @@ def exact_value(game):
     return best
 
 
+@pytest.mark.parametrize("favour", [0, 2.5])
 @pytest.mark.parametrize("rule", RULES)
-def test_endgames_are_proven_with_the_value_that_minimax_gives(rule):
+def test_endgames_are_proven_with_the_value_that_minimax_gives(rule, favour):
     values = []
     for seed in range(25):
         game = crowded_game(seed, 6, rule, 30)
         if len(game.empty_points()) <= 6:
-            root = searched(game, 10_000, indifferent).root
+            root = searched(game, 10_000, indifferent, settings=new_settings(favour=favour)).root
             assert root.state >= State.WON
             assert root.value == exact_value(game), game
             values.append(float(root.value))
@@ -101,6 +102,24 @@ def test_a_value_is_the_mean_of_what_lies_below_it(batch_size):
         if sharers[int(node.first_child)] == 1:  # a twin catches up only when it is visited
             assert node.visits == len(values)
             assert node.value == pytest.approx(np.mean(values), abs=1e-4)
+
+
+def test_with_favour_a_value_lies_between_the_mean_and_the_best_below_it():
+    searcher = searched(position("h8 i9 g10 k7"), 400, settings=new_settings(favour=2.5))
+    found, gains = list(expanded_nodes(searcher)), []
+    sharers = Counter(int(node.first_child) for node, _, _ in found)
+    for node, _, children in found:
+        tried = [child for child in children if child.visits and child.state != State.WON]
+        if tried and sharers[int(node.first_child)] == 1:
+            values = [-child.value for child in tried for _ in range(child.visits)]
+            if node.complete and node.child_count == 1:
+                assert node.value == pytest.approx(values[0])
+            else:
+                values.append(node.own_value)
+                assert node.visits == len(values)
+                assert np.mean(values) - 1e-4 <= node.value <= max(values) + 1e-4
+                gains.append(node.value - np.mean(values))
+    assert np.mean(gains) > 0.01
 
 
 def test_nodes_share_children_only_within_one_position_which_is_evaluated_once():

@@ -1,5 +1,7 @@
 """Carrying values and proofs from a leaf up to the root."""
 
+import math
+
 from gomoku_zero.compiled import compiled
 from gomoku_zero.search.mcts.tree import Node, Path, State, Tree, is_refuted, prove
 
@@ -8,6 +10,25 @@ from gomoku_zero.search.mcts.tree import Node, Path, State, Tree, is_refuted, pr
 def is_forced(node: Node) -> bool:
     """A node with one viable move. It is never evaluated, and takes its child's value."""
     return node.complete and node.child_count == 1
+
+
+@compiled
+def _favouring_the_best(tree: Tree, node: Node, mean: float) -> float:
+    """The mean again, with moves above it counted up to twice, and those below hardly at all.
+
+    The plain mean includes every bad move that was tried, so it is slow to notice the one good
+    move. The maximum would notice every error of the evaluator. This lies between them, and leans
+    further the more visits a move's value rests on.
+    """
+    total, weights = node.own_value, 1.0
+    for index in range(node.first_child, node.first_child + node.child_count):
+        child = tree.nodes[index]
+        if child.visits and not is_refuted(child):
+            trust = tree.search.settings.favour * math.sqrt(math.sqrt(child.visits))
+            lead = trust * (-child.value - mean)
+            weight = child.visits * (1 + lead / math.sqrt(1 + lead * lead))
+            total, weights = total - weight * child.value, weights + weight
+    return total / weights
 
 
 @compiled
@@ -40,6 +61,8 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
         node.state = State.NEW  # all the likely moves lose: expand it again, with the rest
     else:
         node.value = total / max(1, visits)
+        if tree.search.settings.favour and not is_forced(node):
+            node.value = _favouring_the_best(tree, node, node.value)
         node.visits = visits if is_root else min(visits, node.visits + 1)  # others were its twin's
 
 

@@ -35,7 +35,7 @@ class Node(Record):
     """Values are from -1 to 1 for the side to move at the node, so a parent sees them negated."""
 
     prior: float = field(np.float32)
-    value: float = field(np.float32)  # the mean over the subtree, or the proven value
+    value: float = field(np.float32)  # a mean over the subtree, or the proven value
     own_value: float = field(np.float32)  # what the evaluator said of this very position
     visits: int = field(np.int32)  # playouts through here, less those into refuted moves
     first_child: NodeId = field(np.int32)
@@ -66,6 +66,7 @@ class Settings(Record):
     temperature: float  # divides the evaluator's logits: above one, the search is wider
     first_play_reduction: float  # how much worse than its parent an untried move is assumed to be
     doubt: float  # what a value is discounted by, over the root of its visits, in choosing a move
+    favour: float  # how much more the better moves count in a node's value; 0 gives the plain mean
     fours_budget: int  # fours tried at each leaf
     exploration: int
     gumbel_moves: int  # root moves sampled
