@@ -44,7 +44,9 @@ def test_an_engine_that_cannot_start_stops_the_match_before_any_game(tmp_path):
 @pytest.mark.parametrize("ending", ["ctrl-c", "kill"])
 def test_no_worker_outlives_a_match(tmp_path, ending):
     (openings := tmp_path / "openings.txt").write_text("h8")
-    code = "from gomoku_zero.frontends.cli import main; main()"
+    # Tests that a script runs in the background inherit an ignored Ctrl-C.
+    code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    code += "from gomoku_zero.frontends.cli import main; main()"
     words = ["match", "random", "random", "--games=99999", "--workers=1", "--json"]
     with subprocess.Popen(
         [sys.executable, "-c", code, *words, "--openings", openings],
