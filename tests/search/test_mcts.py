@@ -86,39 +86,44 @@ def expanded_nodes(searcher):
             waiting += [(child, [*moves, int(child.move)]) for child in children]
 
 
+def values_below(searcher):
+    """Each node with the values that it averages, but for twins, which catch up when visited."""
+    found = list(expanded_nodes(searcher))
+    sharers = Counter(int(node.first_child) for node, _, _ in found)
+    for node, _, children in found:
+        if sharers[int(node.first_child)] == 1:
+            open_moves = [child for child in children if child.state != State.WON]
+            values = [-child.value for child in open_moves for _ in range(child.visits)]
+            yield node, values + ([] if has_one_move(node) else [node.own_value])
+
+
+def has_one_move(node):
+    return node.complete and node.child_count == 1
+
+
 @pytest.mark.parametrize("batch_size", [1, 16])
 def test_a_value_is_the_mean_of_what_lies_below_it(batch_size):
     game = position("h8 i9 g10 k7")
     searcher = searched(game, 400, batch_size=batch_size)
     assert searcher.tree.search.playouts == 400
     assert searcher.tree.board.key == game.board().key
-    found = list(expanded_nodes(searcher))
-    sharers = Counter(int(node.first_child) for node, _, _ in found)
-    for node, _, children in found:
+    for node, _, _ in expanded_nodes(searcher):
         assert node.pending == 0
-        open_moves = [child for child in children if child.state != State.WON]
-        values = [-child.value for child in open_moves for _ in range(child.visits)]
-        values += [] if node.complete and node.child_count == 1 else [node.own_value]
-        if sharers[int(node.first_child)] == 1:  # a twin catches up only when it is visited
-            assert node.visits == len(values)
-            assert node.value == pytest.approx(np.mean(values), abs=1e-4)
+    for node, values in values_below(searcher):
+        assert node.visits == len(values)
+        assert node.value == pytest.approx(np.mean(values), abs=1e-4)
 
 
 def test_with_favour_a_value_lies_between_the_mean_and_the_best_below_it():
     searcher = searched(position("h8 i9 g10 k7"), 400, settings=new_settings(favour=2.5))
-    found, gains = list(expanded_nodes(searcher)), []
-    sharers = Counter(int(node.first_child) for node, _, _ in found)
-    for node, _, children in found:
-        tried = [child for child in children if child.visits and child.state != State.WON]
-        if tried and sharers[int(node.first_child)] == 1:
-            values = [-child.value for child in tried for _ in range(child.visits)]
-            if node.complete and node.child_count == 1:
-                assert node.value == pytest.approx(values[0])
-            else:
-                values.append(node.own_value)
-                assert node.visits == len(values)
-                assert np.mean(values) - 1e-4 <= node.value <= max(values) + 1e-4
-                gains.append(node.value - np.mean(values))
+    gains = []
+    for node, values in values_below(searcher):
+        assert node.visits == len(values)
+        assert np.mean(values) - 1e-4 <= node.value <= max(values) + 1e-4
+        if has_one_move(node):
+            assert node.value == pytest.approx(values[0])
+        elif len(values) > 1:
+            gains.append(node.value - np.mean(values))
     assert np.mean(gains) > 0.01
 
 
