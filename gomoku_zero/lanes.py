@@ -1,39 +1,51 @@
-"""`Lanes`: sixteen float32 numbers that compiled code adds or multiplies in one go.
+"""`Lanes`: sixteen numbers that compiled code adds or multiplies in one go.
 
 Numba vectorises a long loop by itself, but it will not keep a row of sums in registers across
 one, which is most of what a small network does. These are LLVM's portable vectors, so they become
 AVX, SSE or NEON instructions as the processor allows. They exist only inside compiled functions,
 and check no bounds.
+
+Lanes have the type of the array that they were loaded from. With float32 they are plain numbers.
+With int16 they are fixed-point: `+` stops at the ends of the range, and `*` takes one side as a
+*fraction*, in which `WHOLE` stands for one. With int32 they hold the sums of a matrix product.
 """
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 from numpy.typing import ArrayLike, NDArray
 
-from gomoku_zero.compiled import FloatRows
-
 LANES = 16
-# True with AVX-512, which has 32 such registers. With AVX2 or NEON only eight `Lanes` fit in all.
-_FIT_ONE_REGISTER = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
-WIDEST = 3 * LANES if _FIT_ONE_REGISTER else LANES  # columns that a layer works on at once
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_INDEX = ir.IntType(32)
+_FRACTION_BITS = 15
+WHOLE = 1 << _FRACTION_BITS
+_CACHE_LINE = 64  # bytes
+_SHORT, _INT = ir.IntType(16), ir.IntType(32)
 _FUSABLE = ("contract",)  # lets a * b + c become one instruction
 
+AnyRows = NDArray[Any]  # two dimensions, of one of the three types
+ShortRows = Annotated[NDArray[np.int16], np.int16, 2]
+IntRows = Annotated[NDArray[np.int32], np.int32, 2]
+_Number = TypeVar("_Number", bound=np.generic)
 
-def aligned(numbers: ArrayLike) -> NDArray[np.float32]:
-    """A float32 copy that starts on a cache line, so that no load of `Lanes` straddles two."""
+
+def has_feature(name: str) -> bool:
+    """Whether code is compiled for a processor with these instructions, by LLVM's name for them."""
+    return f"+{name}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+
+
+def aligned(numbers: ArrayLike, dtype: type[_Number]) -> NDArray[_Number]:
+    """A copy that starts on a cache line, so that no load of `Lanes` straddles two."""
     source = np.asarray(numbers)
-    room = np.empty(source.size + LANES, np.float32)
-    first = -room.ctypes.data // room.itemsize % LANES
+    room = np.empty(source.size + _CACHE_LINE, dtype)
+    first = -room.ctypes.data % _CACHE_LINE // room.itemsize
     copy = room[first : first + source.size].reshape(source.shape)
     copy[...] = source
     return copy
@@ -47,102 +59,152 @@ class Lanes:
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, number: Any) -> None:
+        super().__init__(f"Lanes({number})")
+        self.number = number
 
 
-_LANES = _LanesType("Lanes")
-_PLACE = (types.Array(types.float32, 2, "C"), types.int64, types.int64)
+_FLOATS, _SHORTS, _SUMS = map(_LanesType, (types.float32, types.int16, types.int32))
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, _vector(manager.lookup(kind.number).get_value_type()))
+
+
+def _vector(number: Any, length: int = LANES) -> Any:
+    return ir.VectorType(number, length)
+
+
+def _constant(kind: Any, number: float) -> Any:
+    return ir.Constant(kind, [number] * kind.count)
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    kind = ir.FunctionType(values[0].type, [each.type for each in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _picked(builder: Any, vector: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(_vector(_INT, len(places)), places))
+
+
+def _repeated(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.Constant(_vector(number.type), None), number, _INT(0))
+    return _picked(builder, first, [0] * LANES)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, kind: Any) -> Any:
+    """Of rows[row, column], the first three arguments, as a pointer to `kind`."""
+    rows, row, column = values[:3]
+    array = context.make_array(signature.args[0])(context, builder, rows)
+    offset = builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)
+    return builder.bitcast(builder.gep(array.data, [offset]), kind.as_pointer())
 
 
 @infer_global(operator.add)
 @infer_global(operator.mul)
 class _Arithmetic(AbstractTemplate):  # type: ignore[misc]
     def generic(self, arguments: Any, _: Any) -> Any:
-        return _LANES(*arguments) if arguments == (_LANES, _LANES) else None
+        is_ours = arguments in ((_FLOATS, _FLOATS), (_SHORTS, _SHORTS))
+        return arguments[0](*arguments) if is_ours else None
 
 
-lower_builtin(operator.add, _LANES, _LANES)(lambda _, b, __, v: b.fadd(*v, flags=_FUSABLE))
-lower_builtin(operator.mul, _LANES, _LANES)(lambda _, b, __, v: b.fmul(*v, flags=_FUSABLE))
+def _times_fraction(_: Any, builder: Any, __: Any, values: Any) -> Any:
+    if has_feature("avx2"):  # LLVM does not see that the lines below are this one instruction
+        return _call(builder, "llvm.x86.avx2.pmul.hr.sw", *values)
+    wide = _vector(_INT)
+    product = builder.mul(*(builder.sext(each, wide) for each in values))
+    rounded = builder.add(product, _constant(wide, WHOLE // 2))
+    return builder.trunc(builder.ashr(rounded, _constant(wide, _FRACTION_BITS)), values[0].type)
 
 
-def _address(context: Any, builder: Any, rows: Any, row: Any, column: Any) -> Any:
-    array = context.make_array(_PLACE[0])(context, builder, rows)
-    offset = builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)
-    return builder.gep(array.data, [offset])
-
-
-def _repeated(builder: Any, number: Any) -> Any:
-    first = builder.insert_element(ir.Constant(_VECTOR, None), number, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(_INDEX, LANES), None))
+lower_builtin(operator.add, _FLOATS, _FLOATS)(lambda _, b, __, v: b.fadd(*v, flags=_FUSABLE))
+lower_builtin(operator.mul, _FLOATS, _FLOATS)(lambda _, b, __, v: b.fmul(*v, flags=_FUSABLE))
+lower_builtin(operator.add, _SHORTS, _SHORTS)(
+    lambda _, b, __, v: _call(b, f"llvm.sadd.sat.v{LANES}i16", *v)
+)
+lower_builtin(operator.mul, _SHORTS, _SHORTS)(_times_fraction)
 
 
 def _load(_: Any, rows: Any, row: Any, column: Any) -> Any:
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, *values), _VECTOR.as_pointer())
-        return builder.load(address, align=4)
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = context.get_value_type(signature.return_type)
+        return builder.load(_address(context, builder, signature, values, kind), align=2)
 
-    return _LANES(*_PLACE), build
+    return _LanesType(rows.dtype)(rows, types.int64, types.int64), build
 
 
 def _store(_: Any, rows: Any, row: Any, column: Any, lanes: Any) -> Any:
-    def build(context: Any, builder: Any, _: Any, values: Any) -> None:
-        address = builder.bitcast(_address(context, builder, *values[:3]), _VECTOR.as_pointer())
-        builder.store(values[3], address, align=4)
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values, values[3].type)
+        builder.store(values[3], address, align=2)
 
-    return types.void(*_PLACE, _LANES), build
-
-
-def _spread(_: Any, rows: Any, row: Any, column: Any) -> Any:
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return _repeated(builder, builder.load(_address(context, builder, *values)))
-
-    return _LANES(*_PLACE), build
+    return types.void(rows, types.int64, types.int64, _LanesType(rows.dtype)), build
 
 
-def _filled(_: Any, number: Any) -> Any:
-    return _LANES(types.float32), lambda _, builder, __, values: _repeated(builder, values[0])
+def _fraction(_: Any, rows: Any, number: Any) -> Any:
+    def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        number = values[1]
+        if rows.dtype == types.int16:
+            number = builder.fptosi(builder.fmul(number, number.type(WHOLE)), _SHORT)
+        return _repeated(builder, number)
+
+    return _LanesType(rows.dtype)(rows, types.float32), build
 
 
 def _larger(_: Any, first: Any, second: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *values), *values)
+        compare = builder.fcmp_ordered if first == _FLOATS else builder.icmp_signed
+        return builder.select(compare(">", *values), *values)
 
-    return _LANES(_LANES, _LANES), build
+    return first(first, first), build
 
 
 def _if_positive(_: Any, test: Any, lanes: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        zeros = ir.Constant(_VECTOR, None)
+        zeros = _constant(values[0].type, 0)
         return builder.select(builder.fcmp_ordered(">", values[0], zeros), values[1], zeros)
 
-    return _LANES(_LANES, _LANES), build
+    return _FLOATS(_FLOATS, _FLOATS), build
 
 
-def _added_up(_: Any, lanes: Any) -> Any:
+def _add_pair(_: Any, rows: Any, row: Any, column: Any, weights: Any, sums: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pair = builder.load(_address(context, builder, signature, values, _INT), align=2)
+        one, other = (
+            builder.sext(
+                builder.bitcast(each, _vector(_SHORT, 2 * LANES)), _vector(_INT, 2 * LANES)
+            )
+            for each in (_repeated(builder, pair), values[3])
+        )
+        products = builder.mul(one, other)
+        halves = (_picked(builder, products, [*range(odd, 2 * LANES, 2)]) for odd in (0, 1))
+        return builder.add(builder.add(*halves), values[4])
+
+    return _SUMS(types.Array(types.int16, 2, "C"), types.int64, types.int64, _SUMS, _SUMS), build
+
+
+def _narrowed(_: Any, sums: Any, shifts: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        vector = values[0]
-        for shift in (8, 4, 2, 1):
-            order = [(lane + shift) % LANES for lane in range(LANES)]
-            turned = ir.Constant(ir.VectorType(_INDEX, LANES), order)
-            vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, turned))
-        return builder.extract_element(vector, _INDEX(0))
+        wide = builder.ashr(*values)
+        for name, limit in (("smin", WHOLE - 1), ("smax", -WHOLE)):
+            wide = _call(builder, f"llvm.{name}.v{LANES}i32", wide, _constant(wide.type, limit))
+        return builder.trunc(wide, _vector(_SHORT))
 
-    return types.float32(_LANES), build
+    return _SHORTS(_SUMS, _SUMS), build
 
 
 # rows[row, column : column + LANES], read and written
-load = cast(Callable[[FloatRows, int, int], Lanes], intrinsic(_load))
-store = cast(Callable[[FloatRows, int, int, Lanes], None], intrinsic(_store))
-# rows[row, column] in every lane, and a number in every lane
-spread = cast(Callable[[FloatRows, int, int], Lanes], intrinsic(_spread))
-filled = cast(Callable[[float], Lanes], intrinsic(_filled))
+load = cast(Callable[[AnyRows, int, int], Lanes], intrinsic(_load))
+store = cast(Callable[[AnyRows, int, int, Lanes], None], intrinsic(_store))
+# a number from -1 to just below 1 in every lane, for arithmetic with these rows
+fraction = cast(Callable[[AnyRows, float], Lanes], intrinsic(_fraction))
 larger = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_larger))  # lane by lane
-# the second where the first is above zero, and zero elsewhere
+# float32: the second where the first is above zero, and zero elsewhere
 if_positive = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_if_positive))
-added_up = cast(Callable[[Lanes], float], intrinsic(_added_up))
+# sums + rows[row, column : column + 2] @ weights, whose every int32 is two int16
+add_pair = cast(Callable[[ShortRows, int, int, Lanes, Lanes], Lanes], intrinsic(_add_pair))
+# sums >> shifts, as the nearest int16
+narrowed = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_narrowed))

@@ -16,8 +16,9 @@ from gomoku_zero.files import patiently, write_whole
 from models.kinds import new_network
 from models.network import Network
 from models.shape import NetworkShape
+from models.star.migration import migrate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CHECKPOINT_NAME = "checkpoint.safetensors"  # inside a run directory
 
 Tensors = dict[str, Tensor]
@@ -90,6 +91,10 @@ def load_checkpoint(path: Path, own: NetworkShape | None = None) -> Checkpoint:
                     {name: file.get_tensor(name).clone() for name in file.keys()},  # noqa: SIM118
                     json.loads(header["progress"]),
                 )
+            if version == 1:
+                migrate(checkpoint.tensors, "teacher/")
+                if checkpoint.shape.kind == "star":
+                    migrate(checkpoint.tensors, "")
     except PermissionError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from None
     except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):

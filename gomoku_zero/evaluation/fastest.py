@@ -7,16 +7,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from gomoku_zero.evaluation.comparison import TOLERANCE, largest_difference, positions_per_second
+from gomoku_zero.evaluation.comparison import positions_per_second
 from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, Evaluator
 from gomoku_zero.evaluation.int8 import fastest_form
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator, arrays_in
 from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.evaluation.probes import probe_positions
+from gomoku_zero.evaluation.star.dense import UNIT
 from gomoku_zero.evaluation.star.evaluator import StarEvaluator
 from gomoku_zero.evaluation.star.weights import StarWeights, is_star, star_weights
 
-_PROBES = 8
+_PROBES = 16
+_ROUNDING = 0.02  # several times what sixteen bits cost a trained network
 _SMALLEST_SHARE = 8  # positions; fewer are evaluated sooner than another thread wakes
 _log = logging.getLogger(__name__)
 
@@ -42,6 +44,17 @@ def compiled_evaluator(arrays: Arrays, size: int) -> Evaluator:
     return StarEvaluator(star_weights(arrays), size)
 
 
+def _only_rounded(ours: Evaluation, exact: Evaluation, far_logit: float) -> bool:
+    """Logits are held to a share of their spread, which is small until a network has learned.
+
+    Medians, because sums over all of a large empty board may leave the range of sixteen bits.
+    """
+    listed = exact[0] != far_logit
+    logit_error = np.median(abs(ours[0] - exact[0]).mean(axis=1, where=listed))
+    limit = _ROUNDING * np.median(exact[0].std(axis=1, where=listed)) + 2 / UNIT
+    return bool(logit_error <= limit and np.median(abs(ours[1] - exact[1])) <= _ROUNDING)
+
+
 def compiled_form(
     arrays: Arrays, size: int, definition: Evaluator, model: bytes
 ) -> StarWeights | None:
@@ -55,7 +68,7 @@ def compiled_form(
         rate = positions_per_second(OnnxEvaluator(model), planes)
     else:
         compiled = StarEvaluator(weights, size)
-        if largest_difference(compiled, definition, planes) <= TOLERANCE:
+        if _only_rounded(compiled(planes), definition(planes), weights.far_logit):
             return weights
         rate = positions_per_second(OnnxEvaluator(model), planes)
         cost = f"{positions_per_second(compiled, planes) / rate:.1f}"
@@ -68,7 +81,7 @@ def compiled_form(
     return None
 
 
-@lru_cache(maxsize=4)  # a match makes its players anew for every game
+@lru_cache(maxsize=8)  # a match makes its players anew for every game
 def compiled_form_of_file(model: bytes, size: int) -> StarWeights | None:
     return compiled_form(arrays_in(model), size, OnnxEvaluator(model, is_brief=True), model)
 

@@ -13,11 +13,11 @@ from torch import Tensor, nn
 from torch.autograd import Function
 
 from gomoku_zero.compiled import FloatRows
-from gomoku_zero.evaluation.star import layers, survey
-from gomoku_zero.evaluation.star.layers import Star
+from gomoku_zero.evaluation.star import survey
 from gomoku_zero.evaluation.star.survey import DIRECTIONS, NOWHERE, Survey
 from gomoku_zero.lanes import LANES, aligned
 from models.star import gradients
+from models.star.gradients import Star
 
 _Pass = tuple[FloatRows, Callable[..., None]]
 _Layer = Callable[..., _Pass]
@@ -81,7 +81,7 @@ class Embed(nn.Module):
     def forward(self, table: Tensor, context: Tensor, points: Points) -> Any:
         def layer(table: FloatRows, context: FloatRows) -> _Pass:
             out = _array(torch.zeros(len(points.positions), table.shape[1]))
-            layers.embed(points.survey, table, context, out)
+            gradients.embed(points.survey, table, context, out)
 
             def backward(gradient: FloatRows, to_table: FloatRows, to_context: FloatRows) -> None:
                 inner = np.empty_like(out)
@@ -97,7 +97,7 @@ class Pool(nn.Module):
     def forward(self, features: Tensor, points: Points) -> Any:
         def layer(features: FloatRows) -> _Pass:
             out = np.empty((len(points.row_of), 2 * features.shape[1]), np.float32)
-            layers.pool(points.survey, features, out)
+            gradients.pool(points.survey, features, out)
             return out, partial(gradients.pool_backward, points.survey, features, out)
 
         return _apply(layer, [features], len(points.positions)).unflatten(1, (2, -1)).mT.flatten(1)
@@ -108,7 +108,7 @@ class Mix(nn.Module):
         taps, gates, points = others
 
         def layer(own: FloatRows, context: FloatRows, *star: FloatRows) -> _Pass:
-            layers.mix(points.survey, Star(*star), context, out := aligned(own))
+            gradients.mix(points.survey, Star(*star), context, out := aligned(own, np.float32))
 
             def backward(gradient: FloatRows, *to: FloatRows) -> None:
                 gradients.relu_backward(points.survey, out, gradient, *to[:2])

@@ -1,14 +1,38 @@
-"""The backward passes of the layers in `gomoku_zero.evaluation.star`.
+"""The layers in `gomoku_zero.evaluation.star` for float32, and their backward passes.
 
-Most of them add to their outputs, which `accelerator` clears first.
+Most of those add to their outputs, which `accelerator` clears first.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gomoku_zero.compiled import FloatRows, compiled
-from gomoku_zero.evaluation.star.layers import SUM_SCALE, Star
+from gomoku_zero.evaluation.star import layers
+from gomoku_zero.evaluation.star.layers import SUM_SCALE
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE, Survey
-from gomoku_zero.lanes import LANES, filled, if_positive, load, store
+from gomoku_zero.lanes import LANES, fraction, if_positive, load, store
+
+
+class Star(NamedTuple):
+    messages: FloatRows
+    taps: FloatRows
+    gates: FloatRows
+
+
+@compiled
+def embed(survey: Survey, table: FloatRows, context: FloatRows, out: FloatRows) -> None:
+    layers.embed(survey, table, context, out)
+
+
+@compiled
+def mix(survey: Survey, star: Star, context: FloatRows, features: FloatRows) -> None:
+    layers.mix(survey, layers.Star(*star), context, features)
+
+
+@compiled
+def pool(survey: Survey, features: FloatRows, out: FloatRows) -> None:
+    layers.pool(survey, features, out)
 
 
 @compiled
@@ -39,7 +63,7 @@ def mix_backward(survey: Survey, star: Star, gradient: FloatRows, to: Star) -> N
         for direction in range(DIRECTIONS):
             line = survey.lines[row, direction]
             for lane in range(0, gradient.shape[1], LANES):
-                outer, heard = load(gradient, row, lane), filled(0.0)
+                outer, heard = load(gradient, row, lane), fraction(gradient, 0.0)
                 gated = outer * load(star.gates, line, lane)
                 for distance in range(ARM):
                     tap = direction * ARM + distance

@@ -26,6 +26,7 @@ from models.shape import NetworkShape
 from models.star import accelerator
 from models.star.points import ListPoints, Points
 
+_MEAN_RATE = 0.1
 # At the start of training:
 _TAP_MEAN = _TAP_SPREAD = 0.1
 _READ_GAIN = 2.0  # most of a line's flags are zero
@@ -87,6 +88,23 @@ class Mix(nn.Module):
         return torch.relu(total)
 
 
+class CentredLinear(nn.Linear):
+    """For pooled inputs, which are far from zero: there, any step would switch whole units off."""
+
+    mean: Tensor
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs)
+        self.register_buffer("mean", torch.zeros(inputs))
+
+    def forward(self, features: Tensor) -> Tensor:
+        if self.training:  # follow the inputs' mean, without changing the function
+            shift = _MEAN_RATE * (features.detach().mean(dim=0) - self.mean)
+            self.mean += shift
+            self.bias.data += (self.weight.data * shift).sum(dim=1)
+        return super().forward(features - self.mean)
+
+
 class StarBlock(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -125,14 +143,10 @@ class StarNetwork(Network):
         self.head = nn.Linear(channels, channels)
         self.policy = nn.Linear(channels, 1, bias=False)
         self.far_logit = nn.Parameter(torch.tensor([_FAR_LOGIT]))  # of the points not listed
-        self.value_hidden = nn.Linear(2 * channels, HIDDEN)
+        self.value_hidden = CentredLinear(2 * channels, HIDDEN)
         self.value = nn.Linear(HIDDEN, 1)
-        self.list_points, self.embed, self.pool, self.relu = (
-            ListPoints(),
-            Embed(),
-            Pool(),
-            nn.ReLU(),
-        )
+        self.list_points, self.embed, self.pool = ListPoints(), Embed(), Pool()
+        self.relu = nn.ReLU()
         self.read.weight.data *= _READ_GAIN
         self.gate.bias.data += _GATE_BIAS
 

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from gomoku_zero.evaluation.planes import Plane
 from gomoku_zero.evaluation.star import survey
-from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE
+from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE, SIGHT
 
 _STEPS = ((1, 0), (0, 1), (1, 1), (-1, 1))  # (dx, dy): two straight directions, two diagonal
 
@@ -21,7 +21,7 @@ class Points(NamedTuple):
     neighbours: Tensor  # [direction, distance, arm, row]: the rows of its star
     row_of: Tensor  # [position, y * size + x]
     members: Tensor  # [position, any]: its rows, filled up with `NOWHERE`
-    readings: Tensor  # [line, arm, distance, 3]: what stands on each of the 7,381 lines
+    readings: Tensor  # [line, arm, distance, 3]: what stands on each of the 10,296 lines
 
 
 def _near_stones(stones: Tensor) -> Tensor:
@@ -51,10 +51,10 @@ class ListPoints(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        reaches = torch.arange(1, ARM + 1).view(-1, 1, 1) * torch.tensor([[1], [-1]])
+        reaches = torch.arange(1, SIGHT + 1).view(-1, 1, 1) * torch.tensor([[1], [-1]])
         constants = {
             "steps": torch.tensor(_STEPS).view(-1, 1, 1, 2) * reaches,
-            "digits": float(survey.CONTENTS) ** torch.arange(ARM)[None],
+            "digits": float(survey.CONTENTS) ** torch.arange(SIGHT)[None],
             "arm_numbers": torch.tensor(survey.ARM_NUMBERS),
             "arm_contents": torch.tensor(survey.arm_contents()),
             "line_arms": torch.tensor(survey.LINE_ARMS, dtype=torch.uint8),
@@ -79,22 +79,24 @@ class ListPoints(nn.Module):
         places = functional.pad(places, (1, 0))  # for the row `NOWHERE`
 
         # With a border round each board, a step in any direction is a fixed offset.
-        stride = width + 2 * ARM
-        cells = torch.arange(count * (height + 2 * ARM) * stride, device=planes.device)
-        cells = cells.view(count, -1, stride)[:, ARM:-ARM, ARM:-ARM].flatten().gather(0, places)
-        star = (self.steps[..., :1] + stride * self.steps[..., 1:] + cells).flatten()
+        stride = width + 2 * SIGHT
+        cells = torch.arange(count * (height + 2 * SIGHT) * stride, device=planes.device)
+        cells = cells.view(count, -1, stride)[:, SIGHT:-SIGHT, SIGHT:-SIGHT]
+        cells = cells.flatten().gather(0, places)
+        star = self.steps[..., :1] + stride * self.steps[..., 1:] + cells
 
-        def along_star(boards: Tensor, border: int) -> Tensor:
-            return functional.pad(boards, [ARM] * 4, value=border).flatten().gather(0, star)
+        def along(star: Tensor, boards: Tensor, border: int) -> Tensor:
+            padded = functional.pad(boards, [SIGHT] * 4, value=border)
+            return padded.flatten().gather(0, star.flatten())
 
-        contents = along_star(survey.MINE * mine + survey.THEIRS * theirs, survey.OUTSIDE)
-        arms = (self.digits @ contents.view(DIRECTIONS, ARM, -1)).long().flatten()
+        contents = along(star, survey.MINE * mine + survey.THEIRS * theirs, survey.OUTSIDE)
+        arms = (self.digits @ contents.view(DIRECTIONS, SIGHT, -1)).long().flatten()
         ahead, behind = self.arm_numbers.gather(0, arms).view(DIRECTIONS, 2, -1).unbind(1)
         high, low = torch.maximum(ahead, behind), torch.minimum(ahead, behind)
         return Points(
             positions=places.div(height * width, rounding_mode="trunc"),
             lines=(high * (high + 1)).div(2, rounding_mode="trunc") + low,
-            neighbours=along_star(row_of, NOWHERE).view(DIRECTIONS, ARM, 2, -1),
+            neighbours=along(star[:, :ARM], row_of, NOWHERE).view(DIRECTIONS, ARM, 2, -1),
             row_of=row_of.flatten(1),
             members=members,
             readings=self.arm_contents[self.line_arms.long()],

@@ -1,23 +1,29 @@
 import numpy as np
 import pytest
 
-from gomoku_zero.evaluation.star.dense import Finish, transform
-from gomoku_zero.lanes import LANES
+from gomoku_zero.evaluation.star.dense import ROWS, UNIT, Finish, fixed, packed, transform
+from gomoku_zero.lanes import LANES, WHOLE
 
 
 @pytest.mark.parametrize("finish", Finish)
 def test_a_product_is_numpys_at_every_shape_and_leaves_later_rows_alone(finish):
     rng = np.random.default_rng(0)
     for _ in range(60):
-        rows, inner = rng.integers([10, 30])
-        columns = LANES * rng.integers(1, 8)
-        shapes = (rows, inner), (inner, columns), (1, columns), (rows + 4, columns)
-        left, right, bias, out = (rng.normal(size=shape).astype(np.float32) for shape in shapes)
-        expected, product = out.copy(), left @ right + bias
+        rows, inner, columns = rng.integers([0, 1, 1], [4, 15, 8]) * [ROWS, 2, LANES]
+        left, out = fixed(rng.normal(size=(rows, inner))), fixed(rng.normal(size=(20, columns)))
+        weights = rng.normal(size=(columns, inner)) * 10 ** rng.uniform(-2, 0.3, (columns, 1))
+        biases, expected = rng.normal(size=columns), out / UNIT
+        product = left / UNIT @ weights.T + biases
         expected[:rows] = {
             Finish.STORE: product,
             Finish.RECTIFY: np.maximum(product, 0),
-            Finish.ADD: product + out[:rows],
+            Finish.ADD: product + expected[:rows],
         }[finish]
-        transform(left, np.vstack([bias, right]), out, rows, finish)
-        np.testing.assert_allclose(out, expected, atol=1e-4)
+        transform(left, packed(weights, biases), out, rows, finish)
+        np.testing.assert_allclose(out / UNIT, expected, atol=2 / UNIT)
+
+
+def test_a_product_beyond_the_range_stops_at_its_end():
+    left, out = fixed(np.full((ROWS, 2), 50.0)), fixed(np.zeros((ROWS, LANES)))
+    transform(left, packed(np.array([[2.0, 2], [-2, -2]]), np.zeros(2)), out, ROWS, Finish.STORE)
+    assert out[0, :2].tolist() == [WHOLE - 1, -WHOLE]

@@ -16,6 +16,7 @@ from gomoku_zero.evaluation.star.weights import star_weights
 from gomoku_zero.game.symmetry import SYMMETRIES, transform_point
 from models.accelerators import fastest_learner
 from models.shape import NetworkShape
+from models.star.network import CentredLinear
 from tests.networks import STAR, model_bytes, small_network
 from tests.reference import position
 
@@ -43,19 +44,22 @@ def point_by_point(network, planes):
     ]
     steps = list(enumerate([(0, 1), (1, 0), (1, 1), (1, -1)]))
 
-    def arm(point, step, sign):
-        return [tuple(np.add(point, np.multiply(step, sign * far))) for far in range(1, 5)]
+    def arm(point, step, sign, length=4):
+        return [tuple(np.add(point, np.multiply(step, sign * far + sign))) for far in range(length)]
 
-    def read(points):
-        on_board = [0 <= min(each) <= max(each) < size for each in points]
-        flags = [
-            [*planes[:2, *each], 1] if on else [0] * 3
-            for each, on in zip(points, on_board, strict=True)
-        ]
+    def flags(points):
+        *four, fifth = (
+            [*planes[:2, *each], 1] if 0 <= min(each) <= max(each) < size else [0] * 3
+            for each in points
+        )
+        is_promising = four.count(fifth) >= 2 and four.count(fifth) + four.count([0, 0, 1]) == 4
+        return [*four, fifth if is_promising and any(fifth[:2]) else [0] * 3]
+
+    def read(flags):
         return network.read(torch.tensor(flags).float().flatten()).relu()
 
     def line(point, step):
-        ahead, behind = arm(point, step, 1), arm(point, step, -1)
+        ahead, behind = flags(arm(point, step, 1, 5)), flags(arm(point, step, -1, 5))
         return network.refine(
             network.line(read(ahead + behind) + read(behind + ahead)).relu()
         ).relu()
@@ -86,7 +90,7 @@ def point_by_point(network, planes):
 
 
 def test_the_definition_is_what_its_description_says():
-    network, planes = small_network(shape=STAR), boards(9)[[0, 1, 4]]
+    network, planes = small_network(shape=STAR), boards(9)[[0, 1, 4, 6]]
     for one, logits, value in zip(planes, *network.evaluate(planes), strict=True):
         expected = point_by_point(network, one)
         np.testing.assert_allclose(logits, expected[0], atol=1e-4)
@@ -108,8 +112,29 @@ def test_every_form_answers_as_the_definition_does(size, channels, monkeypatch):
     }
     for (name, evaluator), count in product(forms.items(), (len(planes), 1, 4)):
         answers = evaluator(planes[-count:])
-        np.testing.assert_allclose(answers[0], logits[-count:], atol=1e-4, err_msg=name)
-        np.testing.assert_allclose(answers[1], values[-count:], atol=1e-4, err_msg=name)
+        error = 0.02 if name == "compiled" else 1e-4
+        np.testing.assert_allclose(answers[0], logits[-count:], atol=error, err_msg=name)
+        np.testing.assert_allclose(answers[1], values[-count:], atol=error, err_msg=name)
+
+
+def test_a_five_looks_unlike_an_overline():
+    network = small_network(shape=STAR)
+    lines = []
+    for fifth in ("f8", "f12"):  # a stone on a8 would make six with the first
+        planes = torch.from_numpy(
+            encode(Game.from_stones(f"b8 c8 d8 e8 {fifth}", "a1 c1 e1 g1 i1"))
+        )
+        points = network.list_points(planes[None])
+        lines.append(points.readings[points.lines[0, points.row_of[0, 7 * 15]]])
+    assert [line[..., 0].sum() for line in lines] == [5, 4]
+
+
+def test_following_the_mean_of_a_layers_inputs_does_not_change_its_answers():
+    layer, inputs = CentredLinear(6, 3), 5 + torch.randn(10, 6)
+    before = layer.eval()(inputs)
+    for _ in range(100):
+        torch.testing.assert_close(layer.train()(inputs), before, atol=1e-4, rtol=0)
+    torch.testing.assert_close(layer.mean, inputs.mean(dim=0), atol=1e-3, rtol=0)
 
 
 @pytest.mark.parametrize(("size", "channels"), [(5, 16), (13, 32), (9, 64)])
@@ -176,7 +201,7 @@ def test_compiled_code_takes_no_file_that_it_would_answer_differently_and_says_s
 def test_no_weight_of_the_wrong_size_reaches_compiled_code():
     network = small_network(shape=STAR)
     arrays = network.arrays()
-    assert len(arrays) == len(list(network.parameters()))
+    assert len(arrays) == len(network.state_dict())
     for name in arrays:
         with pytest.raises((ValueError, TypeError)):
             star_weights(arrays | {name: np.ones(3, np.float32)})

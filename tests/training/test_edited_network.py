@@ -26,7 +26,7 @@ CONFIG = validated(
     {
         "size": 9,
         "minutes": 0,
-        "steps": 5,
+        "steps": 12,
         "deterministic": True,
         "workers": 1,
         "network": STAR.model_dump(),

@@ -194,8 +194,9 @@ def stored_run(tmp_path):
     return Path(shutil.copytree(VERSION_1, tmp_path / "stored"))
 
 
-@pytest.mark.parametrize("stored", [VERSION_1, STAR_VERSION_1], ids=["residual", "star"])
-def test_a_run_of_format_version_1_opens_whole(stored, tmp_path):
+@pytest.mark.parametrize("name", ["run-v1", "star-run-v1", "star-run-v2"])
+def test_a_run_of_every_format_version_opens_whole(name, tmp_path):
+    stored = VERSION_1.with_name(name)
     state, last = open_state(shutil.copytree(stored, tmp_path / "run")), read_metrics(stored)[-1]
     assert (state.learner.steps, len(state.replay)) == (last["step"], last["replay"])
     assert (state.progress.games, state.progress.standing.playing.step) == (
@@ -204,7 +205,7 @@ def test_a_run_of_format_version_1_opens_whole(stored, tmp_path):
     )
     model = load_model(stored).data
     assert check_export(load_checkpoint(stored).playing_network(), model, 7) < 1e-4
-    assert (compiled_form_of_file(model, 7) is not None) == (stored == STAR_VERSION_1)
+    assert (compiled_form_of_file(model, 7) is not None) == name.startswith("star")
     assert state.learner.step(state.replay.draw(8), 1.0)
 
 

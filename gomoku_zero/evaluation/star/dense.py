@@ -1,92 +1,111 @@
-"""Matrix products with many rows and few columns, which are most of the star network's arithmetic.
+"""Matrix products in 16-bit integers, which are most of the star network's arithmetic.
 
-A multiply-add takes several cycles, and a processor can start two in each. To keep it busy,
-`transform` works on as many sums at once as fit in its registers: those of four rows, for one
-`Lanes` of columns or, where the registers are wide, three.
+A processor multiplies twice as many of these at once as of float32, and they take half the cache.
 """
 
-import math
 from enum import IntEnum
 
-from gomoku_zero.compiled import FloatRows, compiled, inlined
-from gomoku_zero.lanes import LANES, WIDEST, Lanes, filled, larger, load, spread, store
+import numpy as np
+from numpy.typing import NDArray
 
-_Rows = tuple[int, int, int, int]
-_Four = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each of those rows
-_Product = tuple[FloatRows, FloatRows, FloatRows, int]  # see `transform`
+from gomoku_zero.compiled import FloatRows, Floats, compiled, inlined
+from gomoku_zero.lanes import (
+    LANES,
+    WHOLE,
+    IntRows,
+    Lanes,
+    ShortRows,
+    add_pair,
+    aligned,
+    fraction,
+    has_feature,
+    larger,
+    load,
+    narrowed,
+    store,
+)
+
+UNIT = 512  # a feature of 1.0, so they run from -64 to 64
+ROWS = 4  # worked on at once, to share each load of the weights
+_BIASES, _SHIFTS, _PAIRS = range(3)  # the rows of a layer; the last is the first of many
+_MOST_SHIFT = 13  # which leaves an int32 room for eight times the features' range
+# A product takes several cycles, so as many sums are under way as there are registers for.
+_WIDEST = 3 * LANES if has_feature("avx512bw") else LANES
+_Sums = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each of the rows
+_Product = tuple[ShortRows, IntRows, ShortRows, int, int]  # the arguments of `transform`
 
 
 class Finish(IntEnum):
-    """What to do with a result."""
-
     STORE = 0
-    RECTIFY = 1  # store it with zero for what is negative
+    RECTIFY = 1  # store the result, with zero for what is negative
     ADD = 2  # to what is there
 
 
-@inlined
-def _first_sums(layer: FloatRows, out: FloatRows, rows: _Rows, lane: int, finish: int) -> _Four:
-    a = b = c = d = load(layer, 0, lane)
-    if finish == Finish.ADD:
-        a, b = a + load(out, rows[0], lane), b + load(out, rows[1], lane)
-        c, d = c + load(out, rows[2], lane), d + load(out, rows[3], lane)
-    return a, b, c, d
+def fixed(numbers: FloatRows, unit: float = UNIT) -> NDArray[np.int16]:
+    return aligned(np.rint(unit * numbers).clip(1 - WHOLE, WHOLE - 1), np.int16)
+
+
+def packed(weights: FloatRows, biases: Floats) -> IntRows:
+    """A layer for `transform`. Each output's weights are shifted left until they fill an int16."""
+    shifts = np.log2(WHOLE / np.abs(weights).max(axis=1).clip(min=1)).clip(0, _MOST_SHIFT) // 1
+    pairs = fixed(weights * 2 ** shifts[:, None], 1).view(np.int32).T
+    layer = np.vstack([(UNIT * biases + 0.5) * 2**shifts, shifts, pairs])  # the half rounds
+    return aligned(np.pad(layer, [(0, 0), (0, -len(weights) % LANES)]), np.int32)
 
 
 @inlined
-def _add_products(sums: _Four, factors: _Four, lanes: Lanes) -> _Four:
-    a, b = sums[0] + factors[0] * lanes, sums[1] + factors[1] * lanes
-    c, d = sums[2] + factors[2] * lanes, sums[3] + factors[3] * lanes
-    return a, b, c, d
+def _add_pairs(inputs: ShortRows, row: int, pair: int, weights: Lanes, sums: _Sums) -> _Sums:
+    return (
+        add_pair(inputs, row, 2 * pair, weights, sums[0]),
+        add_pair(inputs, row + 1, 2 * pair, weights, sums[1]),
+        add_pair(inputs, row + 2, 2 * pair, weights, sums[2]),
+        add_pair(inputs, row + 3, 2 * pair, weights, sums[3]),
+    )
 
 
 @inlined
-def _store_sums(out: FloatRows, rows: _Rows, lane: int, sums: _Four, floor: Lanes) -> None:
-    store(out, rows[0], lane, larger(sums[0], floor))
-    store(out, rows[1], lane, larger(sums[1], floor))
-    store(out, rows[2], lane, larger(sums[2], floor))
-    store(out, rows[3], lane, larger(sums[3], floor))
+def _finish(layer: IntRows, out: ShortRows, row: int, lane: int, sums: _Sums, finish: int) -> None:
+    for offset in range(ROWS):
+        result = narrowed(sums[offset], load(layer, _SHIFTS, lane))
+        if finish == Finish.RECTIFY:
+            result = larger(result, fraction(out, 0.0))
+        elif finish == Finish.ADD:
+            result = result + load(out, row + offset, lane)
+        store(out, row + offset, lane, result)
 
 
 @inlined
-def _multiply_tile(product: _Product, rows: _Rows, lane: int, width: int) -> None:
-    """Work out four rows of `width` times `LANES` columns, from the column `lane` on."""
-    inputs, layer, out, finish = product
-    first = second = third = _first_sums(layer, out, rows, lane, finish)
-    if width > 1:
-        second = _first_sums(layer, out, rows, lane + LANES, finish)
-    if width > 2:
-        third = _first_sums(layer, out, rows, lane + 2 * LANES, finish)
-
-    for inner in range(len(layer) - 1):
-        a, b = spread(inputs, rows[0], inner), spread(inputs, rows[1], inner)
-        factors = a, b, spread(inputs, rows[2], inner), spread(inputs, rows[3], inner)
-        first = _add_products(first, factors, load(layer, 1 + inner, lane))
+def _columns(product: _Product, first: int, width: int) -> None:
+    """`transform` for `width` times `LANES` columns. The compiler drops the sums not stored."""
+    inputs, layer, out, count, finish = product
+    second, third = first + LANES * (width > 1), first + 2 * LANES * (width > 2)
+    for row in range(0, count, ROWS):
+        x, y, z = (
+            load(layer, _BIASES, first),
+            load(layer, _BIASES, second),
+            load(layer, _BIASES, third),
+        )
+        a, b, c = (x, x, x, x), (y, y, y, y), (z, z, z, z)
+        for pair in range(len(layer) - _PAIRS):
+            a = _add_pairs(inputs, row, pair, load(layer, _PAIRS + pair, first), a)
+            b = _add_pairs(inputs, row, pair, load(layer, _PAIRS + pair, second), b)
+            c = _add_pairs(inputs, row, pair, load(layer, _PAIRS + pair, third), c)
+        _finish(layer, out, row, first, a, finish)
         if width > 1:
-            second = _add_products(second, factors, load(layer, 1 + inner, lane + LANES))
+            _finish(layer, out, row, second, b, finish)
         if width > 2:
-            third = _add_products(third, factors, load(layer, 1 + inner, lane + 2 * LANES))
-
-    floor = filled(0.0 if finish == Finish.RECTIFY else -math.inf)
-    _store_sums(out, rows, lane, first, floor)
-    if width > 1:
-        _store_sums(out, rows, lane + LANES, second, floor)
-    if width > 2:
-        _store_sums(out, rows, lane + 2 * LANES, third, floor)
+            _finish(layer, out, row, third, c, finish)
 
 
 @compiled
-def transform(inputs: FloatRows, layer: FloatRows, out: FloatRows, count: int, finish: int) -> None:
-    """inputs @ layer[1:] + layer[0], for the first `count` rows."""
-    product, last = (inputs, layer, out, finish), count - 1
-    for row in range(0, count, 4):
-        rows = row, min(row + 1, last), min(row + 2, last), min(row + 3, last)
-        for lane in range(0, out.shape[1], WIDEST):
-            columns = min(WIDEST, out.shape[1] - lane)
-            # With a constant width, each case compiles to a loop that has no tests inside.
-            if columns > 2 * LANES:
-                _multiply_tile(product, rows, lane, 3)
-            elif columns > LANES:
-                _multiply_tile(product, rows, lane, 2)
-            else:
-                _multiply_tile(product, rows, lane, 1)
+def transform(inputs: ShortRows, layer: IntRows, out: ShortRows, count: int, finish: int) -> None:
+    """inputs @ weights.T + biases, for the first `count` rows, rounded up to `ROWS`."""
+    product = inputs, layer, out, count, finish
+    for lane in range(0, layer.shape[1], _WIDEST):
+        columns = min(_WIDEST, layer.shape[1] - lane)
+        if columns > 2 * LANES:
+            _columns(product, lane, 3)
+        elif columns > LANES:
+            _columns(product, lane, 2)
+        else:
+            _columns(product, lane, 1)

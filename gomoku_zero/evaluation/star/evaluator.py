@@ -8,87 +8,61 @@ import numpy as np
 from gomoku_zero.compiled import FloatRows, Floats, compiled
 from gomoku_zero.evaluation.evaluator import Evaluation
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch
-from gomoku_zero.evaluation.star.dense import Finish, transform
+from gomoku_zero.evaluation.star.dense import ROWS, UNIT, Finish, transform
 from gomoku_zero.evaluation.star.layers import Star, embed, mix, pool
-from gomoku_zero.evaluation.star.survey import Survey, new_survey, survey_batch
+from gomoku_zero.evaluation.star.survey import NOWHERE, Survey, new_survey, survey_batch
 from gomoku_zero.evaluation.star.weights import HIDDEN, StarWeights
-from gomoku_zero.lanes import LANES, added_up, aligned, filled, load
-
-_GROUP = 4  # positions that go through the layers together, and stay in the cache
+from gomoku_zero.lanes import ShortRows, aligned
 
 
 class Workspace(NamedTuple):
+    """For one position at a time, whose features then stay in the fastest cache."""
+
     survey: Survey
-    features: FloatRows  # these three: [row of the survey]
-    messages: FloatRows
-    mixed: FloatRows
-    pooled: FloatRows  # these three: [position]
-    context: FloatRows
-    hidden: FloatRows
-
-
-@compiled
-def _run_block(weights: StarWeights, block: int, space: Workspace, count: int) -> None:
-    survey, rows = space.survey, space.survey.starts[count]
-    transform(space.features, weights.message[block], space.messages, rows, Finish.RECTIFY)
-    pool(survey, space.messages, space.pooled[:count])
-    transform(space.pooled, weights.context[block], space.context, count, Finish.STORE)
-    transform(space.features, weights.own[block], space.mixed, rows, Finish.STORE)
-    star = Star(space.messages, weights.taps[block], weights.gates)
-    mix(survey, star, space.context[:count], space.mixed)
-    transform(space.mixed, weights.out[block], space.features, rows, Finish.ADD)
-
-
-@compiled
-def _dot(features: FloatRows, row: int, weights: FloatRows) -> float:
-    total = filled(0.0)
-    for lane in range(0, weights.shape[1], LANES):
-        total = total + load(features, row, lane) * load(weights, 0, lane)
-    return added_up(total)
-
-
-@compiled
-def _run_heads(weights: StarWeights, space: Workspace, logits: FloatRows, values: Floats) -> None:
-    survey, count = space.survey, len(values)
-    transform(space.features, weights.head, space.mixed, survey.starts[count], Finish.RECTIFY)
-    pool(survey, space.mixed, space.pooled[:count])
-    transform(space.pooled, weights.value_hidden, space.hidden, count, Finish.RECTIFY)
-    for position in range(count):
-        values[position] = math.tanh(
-            weights.value_bias + _dot(space.hidden, position, weights.value)
-        )
-        logits[position] = weights.far_logit
-        for row in range(survey.starts[position], survey.starts[position + 1]):
-            logits[position, survey.points[row]] = _dot(space.mixed, row, weights.policy)
+    features: ShortRows  # these three: [row of the survey]
+    messages: ShortRows
+    mixed: ShortRows
+    pooled: ShortRows  # these three use their first row
+    context: ShortRows
+    hidden: ShortRows
 
 
 @compiled
 def _evaluate(
     weights: StarWeights, space: Workspace, batch: PlaneBatch, logits: FloatRows, values: Floats
 ) -> None:
-    for first in range(0, len(batch), _GROUP):
-        planes = batch[first : first + _GROUP]
-        count = len(planes)
-        survey_batch(planes, space.survey)
-        for position in range(count):
-            colour = weights.colours[int(planes[position, Plane.COLOUR.value, 0, 0] < 0)]
-            for channel in range(len(colour)):
-                space.context[position, channel] = colour[channel]
-        embed(space.survey, weights.embeddings, space.context[:count], space.features)
+    survey, features, messages, mixed, pooled, context, hidden = space
+    for position in range(len(batch)):
+        survey_batch(batch[position : position + 1], survey)
+        rows, colour = survey.starts[1], int(batch[position, Plane.COLOUR.value, 0, 0] < 0)
+        embed(survey, weights.embeddings, weights.colours[colour : colour + 1], features)
         for block in range(len(weights.taps)):
-            _run_block(weights, block, space, count)
-        _run_heads(weights, space, logits[first : first + count], values[first : first + count])
+            transform(features, weights.message[block], messages, rows, Finish.RECTIFY)
+            pool(survey, messages, pooled[:1])
+            transform(pooled, weights.context[block], context, 1, Finish.STORE)
+            transform(features, weights.own[block], mixed, rows, Finish.STORE)
+            mix(survey, Star(messages, weights.taps[block], weights.gates), context[:1], mixed)
+            transform(mixed, weights.out[block], features, rows, Finish.ADD)
+        transform(features, weights.head, mixed, rows, Finish.RECTIFY)
+
+        transform(mixed, weights.policy, messages, rows, Finish.STORE)
+        logits[position] = weights.far_logit
+        for row in range(NOWHERE + 1, rows):
+            logits[position, survey.points[row]] = messages[row, 0] / UNIT
+        pool(survey, mixed, pooled[:1])
+        transform(pooled, weights.value_hidden, hidden, 1, Finish.RECTIFY)
+        transform(hidden, weights.value, context, 1, Finish.STORE)
+        values[position] = math.tanh(context[0, 0] / UNIT)
 
 
 class StarEvaluator:
     """For one size of board, and one thread at a time."""
 
     def __init__(self, weights: StarWeights, size: int) -> None:
-        self._weights, self._size = weights, size
-        survey, channels = new_survey(_GROUP, size), weights.head.shape[1]
-        per_point = [(len(survey.points), channels)] * 3
-        per_position = [(_GROUP, width) for width in (2 * channels, channels, HIDDEN)]
-        self._space = Workspace(survey, *(aligned(np.zeros(s)) for s in per_point + per_position))
+        self._weights, self._size, width = weights, size, weights.head.shape[1]
+        shapes = [(size * size + ROWS, width)] * 3 + [(ROWS, n) for n in (2 * width, width, HIDDEN)]
+        arrays = (aligned(np.zeros(shape), np.int16) for shape in shapes)
+        self._space = Workspace(new_survey(1, size), *arrays)
 
     def __call__(self, planes: PlaneBatch) -> Evaluation:
         assert planes.shape[2:] == (self._size, self._size), "compiled code checks no bounds"

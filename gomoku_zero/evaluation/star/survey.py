@@ -2,8 +2,12 @@
 
 They are the empty points near a stone, about a third of the board. Each has four lines through it,
 and each line is two *arms* of four points. A *line number* says all that stands on both arms.
+
+An arm that could become a five also shows a stone of that colour on its fifth point, which would
+make it an overline. On every other arm, the fifth point reads as off the board.
 """
 
+from functools import cache
 from itertools import product
 from typing import Annotated, NamedTuple
 
@@ -15,7 +19,7 @@ from gomoku_zero.evaluation.planes import Plane, PlaneBatch, Planes
 from gomoku_zero.game.board import CELLS, STEPS, cell_at
 from gomoku_zero.game.rules import MAX_SIZE
 
-ARM = 4
+ARM, SIGHT = 4, 5  # the points of an arm, without and with its fifth
 DIRECTIONS = len(STEPS)
 MARGIN, OPENING_MARGIN = 2, 4  # how far from a stone a point may lie, along either axis
 OPENING_STONES = 8  # with fewer the wider margin holds, and with none every point counts
@@ -23,19 +27,26 @@ NOWHERE = 0  # the row of features, always zero, that stands for any point not l
 
 CONTENTS = 4  # what a point of a line can hold:
 VACANT, MINE, THEIRS, OUTSIDE = range(CONTENTS)
-_ARMS = np.array(
-    [
-        (*inside, *[OUTSIDE] * (ARM - length))
-        for length in range(ARM + 1)
-        for inside in product((VACANT, MINE, THEIRS), repeat=length)
-    ]
+
+
+def _as_read(points: tuple[int, ...]) -> tuple[int, ...]:
+    *arm, fifth = points
+    if OUTSIDE in arm:
+        return (*arm[: arm.index(OUTSIDE)], *[OUTSIDE] * SIGHT)[:SIGHT]
+    is_promising = arm.count(fifth) >= 2 and set(arm) <= {fifth, VACANT}
+    return *arm, fifth if is_promising and fifth != VACANT else OUTSIDE
+
+
+# `ARM_NUMBERS` goes by the five points as digits, the nearest lowest.
+_ARMS, ARM_NUMBERS = np.unique(
+    [_as_read(digits[::-1]) for digits in product(range(CONTENTS), repeat=SIGHT)],
+    axis=0,
+    return_inverse=True,
 )
 _ARM_COUNT = len(_ARMS)
-ARM_NUMBERS = np.zeros(CONTENTS**ARM, np.int64)  # by the arm as digits, the nearest point lowest
-ARM_NUMBERS[_ARMS @ CONTENTS ** np.arange(ARM)] = np.arange(_ARM_COUNT)
 LINE_ARMS = np.stack(np.tril_indices(_ARM_COUNT), axis=1)  # a line reads the same from either end
 LINE_COUNT = len(LINE_ARMS)
-LINE_INPUTS = 2 * ARM * 3  # see `line_contents`
+LINE_INPUTS = 2 * SIGHT * 3  # see `line_contents`
 
 Numbers = Annotated[NDArray[np.uint32], np.uint32, 1]
 NumberRows = Annotated[NDArray[np.uint32], np.uint32, 2]
@@ -46,6 +57,7 @@ def arm_contents() -> NDArray[np.float32]:
     return np.stack([_ARMS == MINE, _ARMS == THEIRS, _ARMS != OUTSIDE], axis=-1).astype(np.float32)
 
 
+@cache
 def line_contents() -> NDArray[np.float32]:
     """[line number, arm, distance, 3]"""
     return arm_contents()[LINE_ARMS]
@@ -121,7 +133,8 @@ def _follow_lines(survey: Survey, size: int, first: int, end: int) -> None:
         y, x = divmod(survey.points[row], size)
         cell, neighbours = cell_at(x, y), survey.neighbours[row]
         for direction in range(DIRECTIONS):
-            ahead = behind = 0
+            ahead = scratch.contents[unsigned(cell + SIGHT * STEPS[direction])] << 2 * ARM
+            behind = scratch.contents[unsigned(cell - SIGHT * STEPS[direction])] << 2 * ARM
             for distance in range(ARM):
                 step, tap = (distance + 1) * STEPS[direction], 2 * (direction * ARM + distance)
                 before, after = unsigned(cell - step), unsigned(cell + step)

@@ -1,110 +1,116 @@
-"""A star network's weights, laid out for compiled code."""
+"""A star network's weights, as the tables and integer layers of compiled code."""
 
-from functools import cache
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gomoku_zero.compiled import FloatRows
+from gomoku_zero.compiled import FloatRows, Floats
 from gomoku_zero.evaluation.evaluator import Arrays
-from gomoku_zero.evaluation.star.dense import Finish, transform
-from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, LINE_INPUTS, line_contents
-from gomoku_zero.lanes import LANES, aligned
+from gomoku_zero.evaluation.star.dense import fixed, packed
+from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, LINE_INPUTS, SIGHT, line_contents
+from gomoku_zero.lanes import LANES, WHOLE, IntRows, ShortRows, aligned
 
-PREFIX = "star1/"  # of their names in the file; the number is this layout's version
+PREFIX = "star2/"  # of their names in the file; the number is this layout's version
+_FIRST_PREFIX = "star1/"  # without the fifth points, and without `value_hidden.mean`
 HIDDEN = 64  # units in the layers that read a line, and in the value head
 _NEGLIGIBLE = 1e-12  # products of smaller weights would be denormal numbers, which are slow
 
-PerBlock = Annotated[NDArray[np.float32], np.float32, 3]
+Layers = Annotated[NDArray[np.int32], np.int32, 3]  # [block]
 
 
 class StarWeights(NamedTuple):
-    """Named as in the definition. A layer is [1 + inputs, outputs], with the biases first."""
+    """Named as in the definition."""
 
-    embeddings: FloatRows  # [line number]
-    gates: FloatRows  # [line number]
-    colours: FloatRows  # for Black to move, and for White
-    message: PerBlock
-    taps: PerBlock
-    own: PerBlock
-    context: PerBlock
-    out: PerBlock
-    head: FloatRows
-    policy: FloatRows  # one row, without a bias
-    value_hidden: FloatRows
-    value: FloatRows  # one row
-    value_bias: float
+    embeddings: ShortRows  # [line number]
+    gates: ShortRows  # [line number]
+    colours: ShortRows  # for Black to move, and for White
+    taps: Annotated[NDArray[np.int16], np.int16, 3]
+    message: Layers
+    context: Layers
+    own: Layers
+    out: Layers
+    head: IntRows
+    policy: IntRows
+    value_hidden: IntRows
+    value: IntRows
     far_logit: float
 
 
-def _layer(tensors: Arrays, name: str, inputs: int, outputs: int) -> FloatRows:
-    weights = tensors[f"{name}.weight"].reshape(outputs, inputs)
-    return aligned(np.vstack([tensors[f"{name}.bias"].reshape(outputs), weights.T]))
-
-
-def _pooled_layer(tensors: Arrays, name: str, channels: int, outputs: int) -> FloatRows:
-    """The network pairs each sum with its maximum, where `pool` puts all the sums first."""
-    layer = _layer(tensors, name, 2 * channels, outputs)
-    return aligned(np.vstack([layer[:1], layer[1::2], layer[2::2]]))
-
-
-def _applied(layer: FloatRows, inputs: FloatRows, finish: Finish) -> FloatRows:
-    out = aligned(np.zeros((len(inputs), layer.shape[1])))
-    transform(inputs, layer, out, len(inputs), finish)
-    return out
-
-
-@cache
-def _readings() -> tuple[FloatRows, FloatRows]:
-    """Every line from either end."""
-    lines = line_contents()
-    return aligned(lines.reshape(len(lines), -1)), aligned(lines[:, ::-1].reshape(len(lines), -1))
-
-
-def _arranged(tensors: Arrays) -> StarWeights:
-    """Every array passes through a `reshape`, so that compiled code can trust its size."""
-    channels = tensors["colour"].size
-    blocks = [name.removesuffix(".taps") for name in tensors if name.endswith(".taps")]
-    if not channels or channels % LANES:
-        raise ValueError(channels)
-
-    def each_block(name: str) -> PerBlock:
-        return aligned([_layer(tensors, f"{b}.{name}", channels, channels) for b in blocks])
-
-    first = _layer(tensors, "read", LINE_INPUTS, HIDDEN)
-    forwards, backwards = (_applied(first, lines, Finish.RECTIFY) for lines in _readings())
-    lines = forwards + backwards
-    for name in ("line", "refine"):
-        lines = _applied(_layer(tensors, name, HIDDEN, HIDDEN), lines, Finish.RECTIFY)
-    taps = np.stack([tensors[f"{block}.taps"].reshape(channels, 2 * ARM).T for block in blocks])
-    taps = taps.reshape(len(blocks), 2, ARM, channels).repeat(DIRECTIONS // 2, axis=1)
-    value = _layer(tensors, "value", HIDDEN, 1)
-    return StarWeights(
-        embeddings=_applied(_layer(tensors, "embedding", HIDDEN, channels), lines, Finish.STORE),
-        gates=_applied(_layer(tensors, "gate", HIDDEN, channels), lines, Finish.STORE),
-        colours=aligned(np.outer([1, -1], tensors["colour"])),
-        message=each_block("message"),
-        taps=aligned(taps.reshape(len(blocks), -1, channels)),
-        own=each_block("own"),
-        context=aligned(
-            [_pooled_layer(tensors, f"{b}.context", channels, channels) for b in blocks]
-        ),
-        out=each_block("out"),
-        head=_layer(tensors, "head", channels, channels),
-        policy=aligned(tensors["policy.weight"].reshape(1, channels)),
-        value_hidden=_pooled_layer(tensors, "value_hidden", channels, HIDDEN),
-        value=aligned(value[1:].T),
-        value_bias=float(value[0, 0]),
-        far_logit=float(tensors["far_logit"].item()),
-    )
-
-
 def is_star(arrays: Arrays) -> bool:
-    return any(name.startswith(PREFIX) for name in arrays)
+    return any(name.startswith((PREFIX, _FIRST_PREFIX)) for name in arrays)
+
+
+def with_fifth_points(read: FloatRows) -> FloatRows:
+    """The weights of the layer `read` from version 1, with zeros for the inputs that it lacked."""
+    by_distance = read.reshape(HIDDEN, 2, ARM, -1)
+    return np.pad(by_distance, [(0, 0), (0, 0), (0, SIGHT - ARM), (0, 0)]).reshape(HIDDEN, -1)
 
 
 def star_weights(arrays: Arrays) -> StarWeights:
-    """Raises `KeyError`, `ValueError` or `TypeError` unless every layer is there, in its shape."""
-    ours = {name.removeprefix(PREFIX): arrays[name] for name in arrays if name.startswith(PREFIX)}
-    return _arranged({k: np.where(abs(v) < _NEGLIGIBLE, 0, v) for k, v in ours.items()})
+    """Raises `KeyError` or `ValueError` unless every layer is there, in its shape.
+
+    Every array passes through a `reshape`, so that compiled code can trust its size.
+    """
+    ours = {
+        name.partition("/")[2]: np.where(abs(array) < _NEGLIGIBLE, 0, array)
+        for name, array in arrays.items()
+        if name.startswith((PREFIX, _FIRST_PREFIX))
+    }
+    if f"{_FIRST_PREFIX}read.weight" in arrays:
+        ours["read.weight"] = with_fifth_points(ours["read.weight"])
+    else:
+        centre = ours["value_hidden.weight"] @ ours["value_hidden.mean"]
+        ours["value_hidden.bias"] = ours["value_hidden.bias"] - centre
+    width = ours["colour"].size
+    if not width or width % LANES:
+        raise ValueError(width)
+
+    def layer(name: str, inputs: int, outputs: int) -> tuple[FloatRows, Floats]:
+        biases = np.zeros(1, np.float32) if name == "policy" else ours[f"{name}.bias"]
+        return ours[f"{name}.weight"].reshape(outputs, inputs), biases.reshape(outputs)
+
+    def applied(name: str, lines: FloatRows, outputs: int = HIDDEN) -> FloatRows:
+        weights, biases = layer(name, lines.shape[1], outputs)
+        return lines @ weights.T + biases
+
+    def pooled(name: str, outputs: int, scales: Floats | float = 1.0) -> IntRows:
+        """The network pairs each sum with its maximum, where `pool` puts all the sums first."""
+        weights, biases = layer(name, 2 * width, outputs)
+        return packed(np.hstack([weights[:, ::2] / scales, weights[:, 1::2] / scales]), biases)
+
+    ends = (line_contents()[:, ::way].reshape(-1, LINE_INPUTS) for way in (1, -1))
+    lines = np.add(*(applied("read", end).clip(min=0) for end in ends))
+    lines = applied("refine", applied("line", lines).clip(min=0)).clip(min=0)
+    gates = applied("gate", lines, width)
+    widest = np.abs(gates).max(axis=0).clip(min=1)
+
+    def block(name: str) -> list[NDArray[np.integer]]:
+        """Taps and gates must be fractions, so the messages take over their size."""
+        taps = ours[f"{name}.taps"].reshape(width, 2, ARM).repeat(DIRECTIONS // 2, axis=1)
+        scales = (widest * np.abs(taps).max(axis=(1, 2))).clip(min=1)
+        weights, biases = layer(f"{name}.message", width, width)
+        return [
+            fixed(taps.reshape(width, -1).T * widest / scales, WHOLE),
+            packed(weights * scales[:, None], biases * scales),
+            pooled(f"{name}.context", width, scales),
+            *(packed(*layer(f"{name}.{part}", width, width)) for part in ("own", "out")),
+        ]
+
+    blocks = [block(name.removesuffix(".taps")) for name in ours if name.endswith(".taps")]
+    taps, message, context, own, out = zip(*blocks, strict=True)
+    return StarWeights(
+        fixed(applied("embedding", lines, width)),
+        fixed(gates / widest, WHOLE),
+        fixed(np.outer([1, -1], ours["colour"])),
+        aligned(taps, np.int16),
+        message=aligned(message, np.int32),
+        context=aligned(context, np.int32),
+        own=aligned(own, np.int32),
+        out=aligned(out, np.int32),
+        head=packed(*layer("head", width, width)),
+        policy=packed(*layer("policy", width, 1)),
+        value_hidden=pooled("value_hidden", HIDDEN),
+        value=packed(*layer("value", HIDDEN, 1)),
+        far_logit=ours["far_logit"].item(),
+    )
