@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 import torch
 
-from models.weight_files import all_finite
+from models.weight_files import all_finite, build_network
 from selfplay.device.evaluator import TorchEvaluator
-from tests.networks import KINDS, SMALL, pattern_samples, small_network
+from tests.networks import KINDS, SMALL, STAR, pattern_samples, small_network
 from training.config import LearnerSettings, ReplaySettings
 from training.learning.learner import Learner, LearningError
 from training.learning.losses import loss_of
 from training.learning.muon import Muon
 from training.learning.schedule import rate_share
+from training.progress.dead_units import dead_shares
 from training.replay import Replay
 
 
@@ -48,6 +49,19 @@ def test_learning_moves_every_weight_and_lowers_the_loss(replay, device, shape):
     for name, _ in learner.network.named_parameters():
         for group in ("network", "average"):
             assert not torch.equal(before[f"{group}/{name}"], after[f"{group}/{name}"]), name
+
+
+def test_units_that_never_fire_come_back(replay):
+    learner, planes = learner_on(shape=STAR), replay.draw(64).planes
+    learner.network.head.weight.data[:8], learner.network.head.bias.data[:8] = 0, -0.1
+
+    def dead_in_the_head():
+        weights = build_network(STAR, learner.network.state_dict())
+        return dead_shares(weights, planes)[-2]
+
+    assert dead_in_the_head() >= 0.5
+    train(learner, replay, 30)
+    assert dead_in_the_head() < 0.1
 
 
 @pytest.mark.parametrize("shape", KINDS)

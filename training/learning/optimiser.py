@@ -9,6 +9,13 @@ from training.learning.muon import Muon
 
 _ADAMW_BETAS = (0.9, 0.98)
 _ADAMW_DECAY_SHARE = 0.1  # it trains biases and heads, which should hardly decay
+_FAINT = 0.1  # of the mean gradient among a layer's biases
+
+
+def _wake_units(gradient: Tensor) -> None:
+    """A unit that never fires gets no gradient, and would stay dead. So raise its bias."""
+    floor = _FAINT * gradient.abs().mean()
+    gradient.copy_(torch.where(gradient.abs() < floor, -floor, gradient))
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:
@@ -21,6 +28,7 @@ class Optimiser:
         """`network` must have its `memory_format`, and be on its device already."""
         kernels = network.mixing_weights()
         others = [each for each in network.parameters() if all(each is not k for k in kernels)]
+        self._biases = [each for name, each in network.named_parameters() if name.endswith(".bias")]
         # Muon takes only matrices, so it is given flat views of the kernels.
         self._views = [(kernel, nn.Parameter(_as_matrix(kernel.detach()))) for kernel in kernels]
         self._parts: dict[str, torch.optim.Optimizer] = {
@@ -37,6 +45,9 @@ class Optimiser:
         for kernel, view in self._views:
             assert kernel.grad is not None, "every head needs a loss"
             view.grad = _as_matrix(kernel.grad)
+        for bias in self._biases:
+            if bias.grad is not None:
+                _wake_units(bias.grad)
         for part in self._parts.values():
             part.param_groups[0]["lr"] = rate
             scaler.step(part)

@@ -36,7 +36,7 @@ from training.run.recovery import checkpoint_to_resume
 from training.run.starting_point import StartingPoint
 
 _BACKLOG_STEPS = 8
-_WATCHED = 128  # positions, for counting dead units
+_WATCHED, _WATCHED_EVERY = 256, 40  # positions for counting dead units, from many games
 # The last line's values stand if an iteration had no step, or no game.
 _IN_EVERY_LINE = (
     "policy_loss",
@@ -145,8 +145,9 @@ class RunState:
         self._count_time()
         last = self.history[-1] if self.history else {}
         metrics = {key: last.get(key) for key in _IN_EVERY_LINE} | self._games.figures()
-        if count := min(len(self.replay), _WATCHED):
-            planes = unpack_as_played(self.replay.newest(count), self.config.size).planes
+        if count := min(len(self.replay), _WATCHED * _WATCHED_EVERY):
+            samples = self.replay.newest(count)[:: -(-count // _WATCHED)].copy()
+            planes = unpack_as_played(samples, self.config.size).planes
             shares = dead_shares(self._checkpoint().playing_network(), planes)
             shares = [round(share, 3) for share in shares]
             metrics |= {"dead_units": max(shares, default=0.0), "dead_units_by_layer": shares}
