@@ -34,7 +34,8 @@ from typing import (
 import numba
 import numpy as np
 import platformdirs
-from numba.core import event, typeinfer
+from numba.core import cgutils, event, typeinfer
+from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -119,6 +120,17 @@ class Rows(Generic[R]):
     if TYPE_CHECKING:
 
         def __getitem__(self, index: int) -> Array[R]: ...
+
+
+def _overwrite(_: Any, target: Any, source: Any) -> Any:
+    def build(_: Any, builder: Any, __: Any, values: Any) -> None:
+        cgutils.raw_memcpy(builder, *values, cgutils.intp_t(target.size), 1)
+
+    return numba.void(target, target), build
+
+
+# In compiled code: copy the second record over the first. Assignment compiles too slowly for that.
+overwrite = cast(Callable[[Record, Record], None], intrinsic(_overwrite))
 
 
 def _machine_type(kind: Any) -> Any:

@@ -59,6 +59,7 @@ class Board(Record):
     threats: NDArray[np.uint8] = field(np.uint8, 2, CELLS)  # [colour, cell]
     shapes: NDArray[np.uint16] = field(np.uint16, CELLS, 2)  # [cell, colour]; empty cells only
     line_keys: NDArray[np.uint16] = field(np.uint16, CELLS, 4, 2)  # [cell, direction, colour]
+    changes: NDArray[np.uint32] = field(np.uint32, 8 * len(OFFSETS))  # scratch: shape, cell, colour
 
 
 @compiled
@@ -82,11 +83,10 @@ def pattern_at(board: Board, cell: Cell, colour: int, direction: int) -> int:
 
 @compiled
 def _set_threat(board: Board, cell: Cell, colour: int, threat: int) -> None:
-    old = board.threats[colour, unsigned(cell)]
-    if threat != old:
-        board.threat_counts[colour, old] -= 1
-        board.threat_counts[colour, threat] += 1
-        board.threats[colour, unsigned(cell)] = threat
+    counts, threats = board.threat_counts[unsigned(colour)], board.threats[unsigned(colour)]
+    counts[threats[unsigned(cell)]] -= 1
+    counts[unsigned(threat)] += 1
+    threats[unsigned(cell)] = threat
 
 
 @compiled
@@ -109,18 +109,22 @@ def _read_lines(board: Board, cell: Cell) -> None:
 @compiled
 def _tell_neighbours(board: Board, cell: Cell, colour: int, sign: int) -> None:
     """Add (`sign` 1) or remove (-1) a stone in the line keys of the points that can see it."""
+    changes = 0  # they are listed first, because a processor cannot guess which there will be
     for direction in range(4):
         step, shift = STEPS[direction], PATTERN_BITS * direction
         for digit in range(len(OFFSETS)):
             neighbour, change = cell - _OFFSETS[digit] * step, sign * _PLACE_VALUES[digit]
             board.line_keys[unsigned(neighbour), direction, colour] += OWN * change
             board.line_keys[unsigned(neighbour), direction, 1 - colour] += BLOCKED * change
-            if board.stones[unsigned(neighbour)] != EMPTY:
-                continue
+            is_empty = board.stones[unsigned(neighbour)] == EMPTY
             for side in range(2):
-                others = board.shapes[unsigned(neighbour), side] & ~(PATTERN_MASK << shift)
+                old = board.shapes[unsigned(neighbour), side]
                 pattern = pattern_at(board, neighbour, side, direction)
-                _set_shape(board, neighbour, side, others | pattern << shift)
+                new = old & ~(PATTERN_MASK << shift) | pattern << shift
+                board.changes[unsigned(changes)] = new << 16 | neighbour << 1 | side
+                changes += is_empty & (new != old)
+    for change in board.changes[:changes]:
+        _set_shape(board, (change & 0xFFFF) >> 1, change & 1, change >> 16)
 
 
 @compiled

@@ -70,6 +70,7 @@ class Request:
     seconds: float | None  # the time allowed, which `stop` enforces
     top: int  # how many candidates the caller wants valued, even if that takes longer
     on_progress: Callable[[Analysis], None] | None
+    memory: int | None = None  # as in `Player`
 
 
 class Player:
@@ -82,6 +83,7 @@ class Player:
     ms: float | None = None  # thinking time per move; None when only another limit applies
     ms_is_default = False  # nobody chose `ms`, so a clock replaces it
     clock: Clock | None = None  # set while a match with clocks asks for a move
+    memory: int | None = None  # the bytes that a search tree may take; None leaves it to the search
     name = ""  # in a match's report and games; if empty, the name of the class
 
     def analyse(
@@ -112,7 +114,7 @@ class Player:
             return replace(analysis, line=line, top=candidates, seconds=perf_counter() - started)
 
         report = on_progress and (lambda analysis: on_progress(finished(analysis)))
-        request = Request(game.copy(), stop or Stop(), seconds, top, report)
+        request = Request(game.copy(), stop or Stop(), seconds, top, report, self.memory)
         with request.stop.after(seconds):
             return finished(self.choose(request))
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from gomoku_zero.evaluation.evaluator import Evaluator
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
+from gomoku_zero.files import MIB
 from gomoku_zero.game.board import point_at
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import Point
@@ -14,7 +15,7 @@ from gomoku_zero.game.rules import Rule
 from gomoku_zero.players.options import Options
 from gomoku_zero.players.player import Analysis, Candidate, Player, Request
 from gomoku_zero.search.mcts.backup import is_forced
-from gomoku_zero.search.mcts.searcher import NO_LIMIT, Searcher
+from gomoku_zero.search.mcts.searcher import DEFAULT_MEMORY, MOST_MEMORY, NO_LIMIT, Searcher
 from gomoku_zero.search.mcts.tree import State, is_proven, new_settings
 
 _PROGRESS_SECONDS = 0.1
@@ -57,6 +58,8 @@ class TreePlayer(Player):
         for name, value in given.items():
             if value is not None:
                 setattr(self.settings, name, value)
+        if mebibytes := options.integer("memory", 1, MOST_MEMORY // MIB):
+            self.memory = mebibytes * MIB
         return self
 
     def prepare(self, game: Game) -> None:
@@ -70,7 +73,7 @@ class TreePlayer(Player):
         assert searcher is not None, "analyse() prepares the player"
         started = reported = previous = perf_counter()
         forced: bool | None = None  # known after the first batch, which expands the root
-        for playouts in searcher.search(game, self._playouts):
+        for playouts in searcher.search(game, self._playouts, request.memory or DEFAULT_MEMORY):
             now = perf_counter()
             next_batch_ends = (now - started) + (now - previous)
             late = request.seconds is not None and next_batch_ends > request.seconds

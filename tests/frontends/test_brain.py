@@ -14,6 +14,7 @@ from gomoku_zero.frontends.brain.inbox import Inbox
 from gomoku_zero.frontends.brain.protocol import Brain
 from gomoku_zero.frontends.brain.thinker import Thinker
 from gomoku_zero.players.player import DEFAULT_MS, Analysis, Player
+from gomoku_zero.search.mcts.pruning import BYTES_PER_NODE
 
 
 class Spy(Player):
@@ -133,10 +134,21 @@ def test_a_node_limit_ends_the_search():
 
 def test_a_search_stops_as_memory_nears_the_limit():
     thinker = Thinker(Tireless(), "tireless")
-    readings = iter([100 << 20, 200 << 20, 340 << 20, 360 << 20])
+    readings = iter([100 << 20, 100 << 20, 200 << 20, 340 << 20, 360 << 20])
     thinker.memory_used, thinker.max_memory = lambda: next(readings), 350 << 20
     thinker.best_move(Game())
     assert list(readings) == [360 << 20]
+
+
+@pytest.mark.parametrize(
+    ("limit", "own", "tree"), [(350, None, 118), (350, 50, 50), (100, None, 2), (0, 900, 900)]
+)
+def test_a_tree_gets_the_memory_that_is_left(limit, own, tree):
+    player = make_player("mcts:playouts=5" + (f",memory={own}" if own else ""))
+    thinker = Thinker(player, "mcts")
+    thinker.memory_used, thinker.max_memory = lambda: 200 << 20, limit << 20
+    thinker.best_move(Game())
+    assert len(player._searcher.tree.nodes) == (tree << 20) // BYTES_PER_NODE
 
 
 def test_lines_are_read_however_they_are_written_and_not_past_end():

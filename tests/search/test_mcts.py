@@ -6,9 +6,10 @@ import pytest
 from gomoku_zero import Game
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.game.board import point_at
+from gomoku_zero.search.mcts.pruning import BYTES_PER_NODE, prune
 from gomoku_zero.search.mcts.root import halving_round
 from gomoku_zero.search.mcts.searcher import Searcher
-from gomoku_zero.search.mcts.tree import State, new_settings
+from gomoku_zero.search.mcts.tree import State, is_untried, new_settings
 from tests.reference import RULES, crowded_game, point, position
 
 
@@ -171,9 +172,59 @@ def test_the_subtree_is_kept_when_the_game_goes_on_and_dropped_when_it_does_not(
     assert searcher.root.visits == 11
 
 
-def test_a_full_tree_ends_the_search_without_overflowing():
-    searcher = searched(position("h8 a1"), 10**6, capacity=20_000)
-    assert 10_000 < searcher.tree.search.used <= 20_000
+def test_tried_children_come_first_and_the_rest_by_falling_prior():
+    game = position("h8 i9 g10 k7")
+    searcher = searched(game, 600)
+    game.play(point_at(searcher.best_children(1)[0].move))
+    list(searcher.search(game, 300))
+    for _, _, children in expanded_nodes(searcher):
+        untried = [is_untried(child) for child in children]
+        priors = [child.prior for child in children if is_untried(child)]
+        assert untried == sorted(untried) and priors == sorted(priors, reverse=True)
+
+
+def outline(searcher):
+    return {
+        tuple(moves): (int(node.visits), float(node.value), [int(c.move) for c in children])
+        for node, moves, children in expanded_nodes(searcher)
+    }
+
+
+def test_dropping_what_the_root_has_left_behind_changes_nothing_in_the_search():
+    outlines = []
+    for tidy in (False, True):
+        game = position("h8 i9 g10 k7")
+        searcher = searched(game, 600)
+        game.play(point_at(searcher.best_children(1)[0].move))
+        list(searcher.search(game, 1))
+        if tidy:
+            used = int(searcher.tree.search.used)
+            prune(searcher.tree, used)
+            assert searcher.tree.search.used < used
+        outlines.append(outline(searcher))
+    assert outlines[0] == outlines[1]
+
+
+def test_pruning_takes_the_children_of_the_least_visited_nodes():
+    searcher = searched(position("h8 i9 g10 k7"), 1500)
+    before, used = outline(searcher), int(searcher.tree.search.used)
+    prune(searcher.tree, used // 4)
+    after = outline(searcher)
+    assert used // 16 < searcher.tree.search.used <= used // 4
+    assert after.items() < before.items()
+    assert {moves for moves in before if before[moves][0] >= 50} <= after.keys()
+
+
+def test_a_search_goes_on_in_a_full_tree_and_still_finds_the_proof():
+    game = position("h8 i9 g10 k7")
+    searcher = Searcher(PatternEvaluator(15, game.rule), game)
+    assert max(searcher.search(game, 8000, memory=16_000 * BYTES_PER_NODE)) == 8000
+    assert len(searcher.tree.nodes) == 16_000 and searcher.root.visits > 4000
+
+    game = Game.from_stones("f8 g8 h9 h10", "a1 c1 a15 o1")
+    searcher = Searcher(indifferent, game)
+    list(searcher.search(game, 3000, memory=4000 * BYTES_PER_NODE))
+    assert searcher.root.state == State.WON
 
 
 def test_sequential_halving_spends_the_playouts_on_ever_fewer_moves():

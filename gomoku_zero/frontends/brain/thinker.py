@@ -23,7 +23,8 @@ Listener = Callable[[Analysis], None]
 
 _LAST_SECONDS = 0.3  # for a search once the input has ended, so that a piped script gets answers
 _TOURNAMENT_MEMORY = 350 * MIB  # the limit until a manager names one
-_MEMORY_MARGIN = 16 * MIB
+_MEMORY_MARGIN = 16 * MIB  # a search that comes closer to the limit is stopped ...
+_TREE_MARGIN, _SMALLEST_TREE = 32 * MIB, 2 * MIB  # ... so a tree is pruned well before
 _PROPOSALS = 12  # openings compared for Swap2, if time allows
 
 
@@ -34,7 +35,9 @@ class Thinker:
         self.dismissed = threading.Event()  # the manager has left
         self.told_to_stop: Callable[[], bool] = lambda: False
         self._player, self._process = player, psutil.Process()
-        self._warm_size = 0
+        self._warm_size, self._own_memory = 0, player.memory
+        self._prepared: tuple[Rule, int] | None = None
+        self._memory_at_rest = 0  # with the player prepared, and its tree empty
         name, _, options = spec.partition(":")
         by_default = player.ms == DEFAULT_MS and Options(name, options).text("ms") is None
         self._own_ms = None if by_default else player.ms  # the clock replaces only the default
@@ -70,7 +73,16 @@ class Thinker:
         started = monotonic()
         allowed = self.clock.allowance(len(game.empty_points()))
         self._player.prepare(game)
+        if self._prepared != (game.rule, game.size):
+            self._prepared, self._memory_at_rest = (game.rule, game.size), self.memory_used()
+        self._player.memory = self._memory_for_a_tree()
         return started + (allowed if self._own_ms is None else min(allowed, self._own_ms)) / 1000
+
+    def _memory_for_a_tree(self) -> int | None:
+        if not self.max_memory:
+            return self._own_memory
+        spare = max(_SMALLEST_TREE, self.max_memory - self._memory_at_rest - _TREE_MARGIN)
+        return min(spare, self._own_memory or spare)
 
     def _search(
         self, game: Game, deadline: float, top: int = 1, listener: Listener | None = None

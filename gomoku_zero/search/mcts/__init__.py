@@ -10,5 +10,6 @@ back their priors and values, so one batch can serve one tree or a thousand.
     backup          the way up: values and proofs
     root            exploration for self-play: Dirichlet noise or Gumbel sampling
     batch           `collect` and `deliver`
+    pruning         room for a long search
     searcher        one tree from Python, move after move
 """

@@ -2,8 +2,17 @@
 
 import math
 
-from gomoku_zero.compiled import compiled
-from gomoku_zero.search.mcts.tree import Node, Path, State, Tree, is_refuted, prove
+from gomoku_zero.compiled import compiled, unsigned
+from gomoku_zero.search.mcts.tree import (
+    Node,
+    Path,
+    State,
+    Tree,
+    is_in_order,
+    is_refuted,
+    is_untried,
+    prove,
+)
 
 
 @compiled
@@ -13,7 +22,7 @@ def is_forced(node: Node) -> bool:
 
 
 @compiled
-def _weighted_mean(tree: Tree, node: Node, mean: float) -> float:
+def _weighted_mean(tree: Tree, node: Node, end: int, mean: float) -> float:
     """The mean again, with moves above it counted up to twice, and those below hardly at all.
 
     The plain mean includes every bad move that was tried, so it is slow to notice the one good
@@ -21,8 +30,8 @@ def _weighted_mean(tree: Tree, node: Node, mean: float) -> float:
     further the more visits a move's value rests on.
     """
     total, weights = node.own_value, 1.0
-    for index in range(node.first_child, node.first_child + node.child_count):
-        child = tree.nodes[index]
+    for index in range(node.first_child, end):
+        child = tree.nodes[unsigned(index)]
         if child.visits and not is_refuted(child):
             sharpness = tree.search.settings.backup_sharpness * math.sqrt(math.sqrt(child.visits))
             lead = sharpness * (-child.value - mean)
@@ -40,8 +49,12 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
     visits = 0 if is_forced(node) else 1
     total = node.own_value * visits
     open_moves = draws = longest_loss = 0
-    for index in range(node.first_child, node.first_child + node.child_count):
-        child = tree.nodes[index]
+    in_order, end = is_in_order(tree, is_root), node.first_child + node.child_count
+    for index in range(node.first_child, end):
+        child = tree.nodes[unsigned(index)]
+        if in_order and is_untried(child):
+            open_moves, end = open_moves + 1, index
+            break
         if child.state == State.LOST:
             prove(node, State.WON, child.plies + 1)
             return
@@ -62,7 +75,7 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
     else:
         node.value = total / max(1, visits)
         if tree.search.settings.backup_sharpness and not is_forced(node):
-            node.value = _weighted_mean(tree, node, node.value)
+            node.value = _weighted_mean(tree, node, end, node.value)
         node.visits = visits if is_root else min(visits, node.visits + 1)  # others were its twin's
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from gomoku_zero.compiled import Array, FloatRows, Floats, compiled
+from gomoku_zero.compiled import Array, FloatRows, Floats, compiled, overwrite
 from gomoku_zero.evaluation.planes import PlaneBatch, new_planes, write_planes
-from gomoku_zero.game.board import MAX_POINTS, place, undo
+from gomoku_zero.game.board import MAX_POINTS, Board, place
 from gomoku_zero.search.mcts.backup import add_pending, back_up, is_forced, refresh
 from gomoku_zero.search.mcts.expansion import Leaf, examine, expand
 from gomoku_zero.search.mcts.root import add_noise, root_child
@@ -18,15 +18,19 @@ _MAX_DESCENTS = 96  # for one call of `collect`, so that its caller can watch th
 class Batch(NamedTuple):
     leaves: Array[Leaf]
     planes: PlaneBatch  # one position for each leaf
+    at_root: Array[Board]  # scratch, of one: copying it back is faster than undoing a descent
 
 
 def new_batch(capacity: int, size: int) -> Batch:
-    return Batch(Leaf.array(capacity), new_planes(capacity, size))
+    return Batch(Leaf.array(capacity), new_planes(capacity, size), Board.array(1))
 
 
 @compiled
 def begin(tree: Tree, playout_limit: int) -> None:
-    """Start a search from the root, which keeps its subtree but is expanded again in full."""
+    """Start a search from the root, which keeps its subtree but is expanded again in full.
+
+    If half of the nodes are taken, the tree starts afresh.
+    """
     search, root = tree.search, tree.nodes[tree.search.root]
     search.playouts, search.playout_limit, search.depth = 0, playout_limit, 0
     if root.state == State.EXPANDED:
@@ -38,7 +42,7 @@ def begin(tree: Tree, playout_limit: int) -> None:
 
 
 @compiled
-def _has_room(tree: Tree) -> bool:
+def has_room(tree: Tree) -> bool:
     """Whether every leaf that is out, and one more descent, can get all the nodes they may need."""
     pending = tree.nodes[tree.search.root].pending
     return tree.search.used + (pending + 2) * MAX_POINTS <= len(tree.nodes)
@@ -50,7 +54,7 @@ def is_finished(tree: Tree) -> bool:
     if root.state == State.NEW:
         return False
     return (
-        is_proven(root) or tree.search.playouts >= tree.search.playout_limit or not _has_room(tree)
+        is_proven(root) or tree.search.playouts >= tree.search.playout_limit or not has_room(tree)
     )
 
 
@@ -74,7 +78,7 @@ def select_leaf(tree: Tree, start: NodeId, leaf: Leaf) -> NodeId:
             examine(tree, index, leaf)
         if node.state != State.EXPANDED or index == root:
             break
-        index = puct_child(tree, node)
+        index = puct_child(tree, node, True)
     last: NodeId = path.nodes[path.length - 1]
     return last
 
@@ -104,8 +108,7 @@ def _descend(tree: Tree, start: NodeId, batch: Batch, slot: int) -> int:
             _count_playout(tree, start)
         back_up(tree, leaf.path)
     search.depth = max(search.depth, board.move_count - move_count)
-    while board.move_count > move_count:
-        undo(board)
+    overwrite(board, batch.at_root[0])
     return state
 
 
@@ -113,6 +116,7 @@ def _descend(tree: Tree, start: NodeId, batch: Batch, slot: int) -> int:
 def collect(tree: Tree, batch: Batch, first: int, end: int) -> int:
     """Put leaves into the slots from `first` up to at most `end`, and return the next free slot."""
     slot, root = first, tree.search.root
+    overwrite(batch.at_root[0], tree.board)
     for _ in range(_MAX_DESCENTS):
         if slot == end or is_finished(tree):
             break
@@ -136,12 +140,8 @@ def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
 
 
 @compiled
-def deliver(tree: Tree, batch: Batch, logits: FloatRows, values: Floats) -> None:
+def deliver(tree: Tree, batch: Batch, logits: FloatRows, values: Floats) -> tuple[int, bool]:
+    """Returns the playouts so far, and whether the search is over: Python reads records slowly."""
     for slot in range(len(values)):
         deliver_one(tree, batch.leaves[slot], logits[slot], values[slot])
-
-
-@compiled
-def progress(tree: Tree) -> tuple[int, bool]:
-    """The playouts so far, and whether the search is over: Python reads records slowly."""
     return tree.search.playouts, is_finished(tree)

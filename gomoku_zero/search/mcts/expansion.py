@@ -18,6 +18,7 @@ from gomoku_zero.search.mcts.tree import (
     Tree,
     add_node,
     find_child,
+    is_untried,
     prove,
 )
 
@@ -99,11 +100,12 @@ def _keep_likely(search: Search, leaf: Leaf, best_logit: float) -> int:
 
 
 @compiled
-def _adopt(tree: Tree, old: NodeId, new: NodeId) -> None:
-    """Move a child of an earlier expansion, with its subtree, into its new place."""
-    prior = tree.nodes[new].prior
-    tree.nodes[new] = tree.nodes[old]
-    tree.nodes[new].prior, tree.nodes[new].pending = prior, 0
+def _rank(numbers: Floats, slot: int) -> int:
+    """Its place from the highest down. For so few, counting is faster than sorting."""
+    rank, own = 0, numbers[slot]
+    for other in range(len(numbers)):
+        rank += (numbers[other] > own) | ((numbers[other] == own) & (other < slot))
+    return rank
 
 
 @compiled
@@ -117,13 +119,18 @@ def expand(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
     if leaf.node != search.root and node.child_count == 0:
         count = _keep_likely(search, leaf, best_logit)
     first, total = search.used, 0.0
-    for move in leaf.moves[:count]:
-        weight = math.exp(max(_LOWEST_LOGIT, search.logits[move] - best_logit))
+    for slot, move in enumerate(leaf.moves[:count]):
+        weight = math.exp(max(_LOWEST_LOGIT, search.logits[move] - best_logit))  # at most one
+        earlier = find_child(tree, node, move)
+        was_tried = earlier != NO_NODE and not is_untried(tree.nodes[earlier])
+        search.logits[move], search.ranking[slot] = weight, weight + 2 * was_tried
         total += weight
-        child, earlier = add_node(tree, move, weight), find_child(tree, node, move)
-        if earlier != NO_NODE:
-            _adopt(tree, earlier, child)
-    for child in range(first, first + count):
-        tree.nodes[child].prior /= total
+        add_node(tree, move, 0.0)
+    for slot, move in enumerate(leaf.moves[:count]):
+        child, earlier = first + _rank(search.ranking[:count], slot), find_child(tree, node, move)
+        if earlier != NO_NODE:  # a child of an earlier expansion moves here, with its subtree
+            tree.nodes[child] = tree.nodes[earlier]
+        born = tree.nodes[child]
+        born.move, born.prior, born.pending = move, search.logits[move] / total, 0
     node.first_child, node.child_count, node.complete = first, count, count == leaf.move_count
     node.state, node.own_value = State.EXPANDED, value

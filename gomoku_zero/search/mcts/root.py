@@ -16,6 +16,7 @@ from gomoku_zero.search.mcts.tree import (
     Node,
     NodeId,
     Tree,
+    is_in_order,
     is_proven,
     is_refuted,
 )
@@ -126,7 +127,7 @@ def root_child(tree: Tree) -> NodeId:
     """The root's child to search next, or `NO_NODE` if that depends on leaves still out."""
     search, root = tree.search, tree.nodes[tree.search.root]
     if search.settings.exploration != Exploration.GUMBEL or root.child_count == 1:
-        return puct_child(tree, root)
+        return puct_child(tree, root, is_in_order(tree, True))
     moves = min(search.settings.gumbel_moves, root.child_count)
     due_round = halving_round(moves, search.playout_limit, search.playouts)
     if root.pending and due_round != halving_round(

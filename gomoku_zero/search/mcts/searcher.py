@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
 from gomoku_zero.evaluation.evaluator import Evaluator
+from gomoku_zero.files import MIB
 from gomoku_zero.game.board import Board, Cell, cell_at, place, point_at
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import Point
 from gomoku_zero.search.fours import win_by_fours
-from gomoku_zero.search.mcts.batch import begin, collect, deliver, new_batch, progress
+from gomoku_zero.search.mcts.batch import begin, collect, deliver, has_room, is_finished, new_batch
+from gomoku_zero.search.mcts.pruning import BYTES_PER_NODE, prune
 from gomoku_zero.search.mcts.selection import best_child, rate_children
 from gomoku_zero.search.mcts.tree import (
     NO_NODE,
@@ -26,7 +29,10 @@ from gomoku_zero.search.mcts.tree import (
     new_settings,
 )
 
-MAX_NODES = 3_000_000  # of 28 bytes; a search that fills them ends
+DEFAULT_MEMORY = 128 * MIB  # for the nodes; the system hands it out only as they are used
+MOST_MEMORY = min(psutil.virtual_memory().total // 2, BYTES_PER_NODE << 30)  # indices are int32
+_TIDY_NODES = 1 << 18  # with more, a search starts by dropping what the last moves left behind
+_NO_ANSWERS = np.zeros((0, 0), np.float32), np.zeros(0, np.float32)
 _SEEN_POSITIONS = 1 << 18
 _FIRST_BATCH, _PLAYOUTS_PER_LEAF = 2, 16  # a young tree has few good leaves to offer at once
 NO_LIMIT = 1 << 30
@@ -39,7 +45,6 @@ class Searcher:
         evaluator: Evaluator,
         game: Game,
         batch_size: int = 8,
-        capacity: int = MAX_NODES,
         settings: Settings | None = None,
     ) -> None:
         """A searcher for games of the same rule and size as `game`."""
@@ -47,25 +52,30 @@ class Searcher:
         self._batch = new_batch(batch_size, game.size)
         self._game = game.copy()
         search = Search.new(settings=new_settings() if settings is None else settings)
-        self.tree = Tree(Node.array(capacity), Seen.array(_SEEN_POSITIONS), search, game.board())
+        self.tree = Tree(Node.array(1), Seen.array(_SEEN_POSITIONS), search, game.board())
         clear(self.tree)
 
     @property
     def root(self) -> Node:
         return self.tree.nodes[self.tree.search.root]
 
-    def search(self, game: Game, playouts: int = NO_LIMIT) -> Iterator[int]:
+    def search(
+        self, game: Game, playouts: int = NO_LIMIT, memory: int = DEFAULT_MEMORY
+    ) -> Iterator[int]:
         """Search `game`, yielding the playouts so far after each batch. Stop whenever you like."""
         self._follow(game)
+        self._make_room(min(memory, MOST_MEMORY) // BYTES_PER_NODE)
         tree, batch = self.tree, self._batch
         begin(tree, playouts)
-        done, finished = progress(tree)
+        done, finished = 0, is_finished(tree)
         while not finished:
             leaves = min(len(batch.leaves), _FIRST_BATCH + done // _PLAYOUTS_PER_LEAF)
             count = collect(tree, batch, 0, leaves)
-            if count:
-                deliver(tree, batch, *self._evaluator(batch.planes[:count]))
-            done, finished = progress(tree)
+            answers = self._evaluator(batch.planes[:count]) if count else _NO_ANSWERS
+            done, finished = deliver(tree, batch, *answers)
+            if finished and not has_room(tree):
+                prune(tree, len(tree.nodes) // 2)
+                finished = is_finished(tree)
             yield done
 
     def children(self) -> NDArray[np.void]:
@@ -104,6 +114,14 @@ class Searcher:
             place(board, cell)
         plies = win_by_fours(board, fours, _LINE_FOURS_BUDGET)
         return list(fours.line[: max(0, plies - 2)].tolist())
+
+    def _make_room(self, capacity: int) -> None:
+        old = self.tree
+        if old.search.used > min(_TIDY_NODES, capacity // 2):
+            prune(old, capacity // 2)
+        if capacity != len(old.nodes):
+            self.tree, used = old._replace(nodes=Node.array(capacity)), int(old.search.used)
+            np.asarray(self.tree.nodes)[:used] = np.asarray(old.nodes)[:used]
 
     def _follow(self, game: Game) -> None:
         """Move the root to `game`, keeping the subtree if it continues the last one."""

@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from gomoku_zero.compiled import compiled
-from gomoku_zero.search.mcts.tree import NO_NODE, Node, NodeId, State, Tree, is_refuted
+from gomoku_zero.compiled import compiled, unsigned
+from gomoku_zero.search.mcts.tree import NO_NODE, Node, NodeId, State, Tree, is_refuted, is_untried
 
 Merits = Annotated[NDArray[np.float64], np.float64, 1]
 
@@ -18,23 +18,27 @@ _VALUE_RANGE = 2.0
 
 
 @compiled
-def puct_child(tree: Tree, parent: Node) -> NodeId:
+def puct_child(tree: Tree, parent: Node, in_order: bool) -> NodeId:
     """The child with the highest  Q + c * prior * sqrt(N) / (1 + n).
 
     A leaf that is still with the evaluator counts as a lost visit, which steers the rest of its
     batch elsewhere. `NO_NODE` if all are refuted, which the search found out through a twin.
     """
     settings, visits, tried = tree.search.settings, 1, 0.0
-    for index in range(parent.first_child, parent.first_child + parent.child_count):
-        child = tree.nodes[index]
+    end = parent.first_child + parent.child_count
+    for index in range(parent.first_child, end):
+        child = tree.nodes[unsigned(index)]
+        if in_order and is_untried(child):
+            end = index + 1
+            break
         visits += 0 if is_refuted(child) else child.visits + child.pending
         tried += child.prior if child.visits else 0.0
     reach = settings.c_puct * math.sqrt(visits)
     # The more of the prior has been tried, the worse the guess for the rest.
     untried = parent.value - settings.first_play_reduction * math.sqrt(tried)
     best, best_score = NO_NODE, -math.inf
-    for index in range(parent.first_child, parent.first_child + parent.child_count):
-        child = tree.nodes[index]
+    for index in range(parent.first_child, end):
+        child = tree.nodes[unsigned(index)]
         if is_refuted(child):
             continue
         q = -child.value if child.visits else untried

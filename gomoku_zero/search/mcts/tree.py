@@ -1,4 +1,8 @@
-"""The tree: one flat array of nodes, in which a node's children lie side by side."""
+"""The tree: one flat array of nodes, in which a node's children lie side by side.
+
+Those that have been tried come first, and then the rest by falling prior. So a loop over children
+can stop at the first untried one, except at a root that explores, which tries them in any order.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -87,6 +91,7 @@ class Search(Record):
     fours: FoursSearch
     cells: NDArray[np.int64] = field(np.int64, MAX_POINTS + 1)  # scratch for lists of moves
     logits: NDArray[np.float32] = field(np.float32, CELLS)  # scratch, indexed by cell
+    ranking: NDArray[np.float32] = field(np.float32, MAX_POINTS)  # scratch, to sort children by
     # For the root's exploration. A slot is a child's place among the root's children.
     noise: NDArray[np.float32] = field(np.float32, MAX_POINTS)  # [slot]
     rounds: NDArray[np.int32] = field(np.int32, MAX_POINTS)  # [slot]: playouts given to it
@@ -116,6 +121,16 @@ def is_proven(node: Node) -> bool:
 def is_refuted(node: Node) -> bool:
     """Whether the move that leads here is proven to lose."""
     return node.state == State.WON
+
+
+@compiled
+def is_untried(node: Node) -> bool:
+    return node.visits == 0 and node.state == State.NEW and node.child_count == 0
+
+
+@compiled
+def is_in_order(tree: Tree, is_root: bool) -> bool:
+    return not is_root or tree.search.settings.exploration == Exploration.NONE
 
 
 @compiled
@@ -154,13 +169,10 @@ def find_child(tree: Tree, parent: Node, move: Cell) -> NodeId:
 
 @compiled
 def advance(tree: Tree, move: Cell) -> None:
-    """Play a move and keep what is known below it.
-
-    Abandoned nodes are not collected: when half the array is taken, the tree starts afresh.
-    """
+    """Play a move and keep what is known below it."""
     child = find_child(tree, tree.nodes[tree.search.root], move)
     place(tree.board, move)
-    if child == NO_NODE or 2 * tree.search.used > len(tree.nodes):
+    if child == NO_NODE:
         clear(tree)
     else:
         tree.search.root = child
