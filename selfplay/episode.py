@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomoku_zero.compiled import Array, Record, compiled, field
-from gomoku_zero.game.board import MAX_POINTS, Board, place
+from gomoku_zero.game.board import MAX_POINTS, Board, place, undo
 from gomoku_zero.game.patterns import Threat
 from gomoku_zero.search.mcts.backup import is_forced
 from gomoku_zero.search.mcts.batch import begin, is_finished
@@ -21,6 +21,7 @@ _BALANCE_EASING = 0.01  # ... and a little more for each one rejected, so that o
 _TD_LAMBDA = 0.75  # the weight of the later searches' values, against a position's own
 _LONG_GAME, _CUT_CHANCE = 50, 0.04  # moves after the opening; the chance at each later one
 _ROOT_WEIGHT = 1e-6  # of the root's value, which then counts only where no child was visited
+_SURPRISE_FACTOR = 3  # the playouts of a second search, in those of the first
 _TACTICAL_SHARE = 0.35  # kept of the positions that tactics settled, which teach less
 
 
@@ -33,6 +34,7 @@ class GameSlot(Record):
     on_trial: bool  # the opening awaits its evaluation
     opening: int  # its moves
     move_count: int  # since the opening
+    surprised: NDArray[np.uint8] = field(np.uint8, MAX_POINTS)  # [move since the opening]
     policy: NDArray[np.float32] = field(np.float32, MAX_POINTS)  # scratch
 
 
@@ -42,6 +44,8 @@ class SharedState(Record):
     playouts: int
     plain_opening_share: float
     outcome_weight: float
+    restart_share: float
+    surprise: float
     sampled_moves: int
     games: int  # in `logs`
     samples: int  # in `finished`
@@ -65,15 +69,21 @@ class Episode(NamedTuple):
 
 
 @compiled
+def _play_from_here(episode: Episode) -> None:
+    episode.game.opening, episode.game.move_count = episode.tree.board.move_count, 0
+    episode.game.surprised[:] = False
+    clear(episode.tree)
+    begin(episode.tree, episode.shared.playouts)
+
+
+@compiled
 def _deal(episode: Episode, on_trial: bool) -> None:
-    episode.game.on_trial, episode.game.move_count = on_trial, 0
+    episode.game.on_trial = on_trial
     if on_trial:
         deal_cluster(episode.tree.board)
     else:
         deal_plain_opening(episode.tree.board)
-    episode.game.opening = episode.tree.board.move_count
-    clear(episode.tree)
-    begin(episode.tree, episode.shared.playouts)
+    _play_from_here(episode)
 
 
 @compiled
@@ -102,18 +112,27 @@ def _finish_game(episode: Episode, outcome: float) -> None:
     log.drawn = outcome == 0 and board.move_count == board.width * board.width
     for index in range(board.move_count):
         log.moves[index] = board.moves[index]
+    misjudged, worst_error = 0, 0.0  # the move whose search was furthest from what followed
     for index in range(episode.game.move_count - 1, -1, -1):
         sample = episode.samples[index]
         if sample.searched:
+            if abs(later - sample.value) > worst_error:
+                misjudged, worst_error = index, abs(later - sample.value)
             later = _TD_LAMBDA * later + (1 - _TD_LAMBDA) * sample.value
         sample.value = shared.outcome_weight * outcome + (1 - shared.outcome_weight) * later
         if sample.searched or random.random() < _TACTICAL_SHARE:
-            episode.finished[shared.samples] = sample
-            shared.samples += 1
-            log.samples += 1
+            for _ in range(2 if episode.game.surprised[index] else 1):
+                episode.finished[shared.samples] = sample
+                shared.samples += 1
+                log.samples += 1
         outcome, later = -outcome, -later
     shared.games += 1
-    _start_game(episode)
+    if misjudged and random.random() < shared.restart_share:
+        while board.move_count > log.opening + misjudged:
+            undo(board)
+        _play_from_here(episode)
+    else:
+        _start_game(episode)
 
 
 @compiled
@@ -160,6 +179,11 @@ def _make_move(episode: Episode) -> None:
     else:
         _record_search(episode, sample)
         sample.searched = True
+        is_surprise = abs(sample.value - root.own_value) > episode.shared.surprise
+        if is_surprise and not game.surprised[game.move_count]:
+            game.surprised[game.move_count] = True
+            begin(tree, _SURPRISE_FACTOR * episode.shared.playouts)
+            return
     game.move_count += 1
     if board.threats[board.to_move, move] == Threat.FIVE:
         place(board, move)

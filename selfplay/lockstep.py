@@ -118,6 +118,8 @@ class Lockstep:
             playouts=playouts,
             plain_opening_share=settings.plain_opening_share,
             outcome_weight=settings.outcome_weight,
+            restart_share=settings.restart_share,
+            surprise=settings.surprise,
             sampled_moves=settings.sampled_moves,
         )
         in_flight = (self._per_game + _SPARE_EXPANSIONS) * MAX_POINTS
@@ -129,7 +131,7 @@ class Lockstep:
             Seen.rows(count, _SEEN_POSITIONS),
             Sample.rows(count, points),
             shared,
-            Sample.array(count * points),
+            Sample.array(2 * count * points),  # a surprise is stored twice
             GameLog.array(count),
         )
         self._batch = new_batch(batch_size, job.size)

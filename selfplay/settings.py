@@ -73,6 +73,19 @@ class SelfPlaySettings(SettingsGroup):
         le=1,
         description="The result's share of a value target; the rest is searched.",
     )
+    restart_share: float = Field(
+        default=0.5,
+        ge=0,
+        le=0.9,
+        description="Games that start from the position that the game before misjudged most.",
+    )
+    surprise: float = Field(
+        default=0.3,
+        ge=0,
+        le=2,
+        description="Where a search moves the value by more, it goes on, and is stored twice. "
+        "2: never.",
+    )
     inference: Literal["auto", "onnx", "torch"] = Field(
         default="auto",
         description="onnx: a process on each core runs the network. torch: threads share one "

@@ -3,11 +3,15 @@
 import numpy as np
 import pytest
 
-from gomoku_zero.game.board import cell_at, new_board
+from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
+from gomoku_zero.game.board import cell_at, new_board, place
 from gomoku_zero.game.rules import Rule
+from gomoku_zero.search.mcts.root import seed_exploration
 from gomoku_zero.search.mcts.tree import Exploration, Node, Search, Seen, State, Tree, new_settings
 from selfplay.episode import Episode, GameLog, GameSlot, SharedState, _finish_game, _record_search
+from selfplay.lockstep import Lockstep
 from selfplay.samples import Sample, unpack
+from tests.networks import job
 
 
 def new_episode(outcome_weight=0.3, **settings):
@@ -77,3 +81,32 @@ def test_a_move_that_tactics_chose_passes_the_later_value_on_unchanged():
     _finish_game(episode, 1.0)
     first_move = episode.finished[episode.shared.samples - 1]
     assert first_move.value == pytest.approx(0.75 * -1 + 0.25 * 0.2)
+
+
+def test_a_game_starts_again_where_the_search_was_furthest_from_what_followed():
+    # The last mover wins. What followed the third move was 1, the second -0.9, and the first 0.6.
+    episode = new_episode()
+    episode.shared.restart_share, episode.game.opening, episode.game.move_count = 1.0, 1, 3
+    episode.samples["value"][:3], episode.samples["searched"][:3] = (0.2, 0.3, 0.6), True
+    for x in range(4):
+        place(episode.tree.board, cell_at(x, 0))
+    _finish_game(episode, 1.0)
+    assert (episode.game.opening, episode.tree.board.move_count) == (2, 2)
+    assert episode.logs[0].length == 4
+
+
+def test_surprising_positions_are_searched_longer_and_stored_twice():
+    def repeats_and_cost(surprise):
+        seed_exploration(0)
+        games = Lockstep(job(9, surprise=surprise, restart_share=0), batch_size=16, playouts=16)
+        patterns = PatternEvaluator(9, Rule.FREESTYLE)
+        evaluations = 0
+        while evaluations < 20_000:
+            evaluations += len(planes := games.collect())
+            games.deliver(patterns(planes))
+        samples = np.concatenate(games.take_finished()[0])
+        repeats = int((samples[1:] == samples[:-1]).sum())
+        return repeats, evaluations / (len(samples) - repeats)
+
+    (none, plain_cost), (repeats, cost) = repeats_and_cost(2), repeats_and_cost(0.1)
+    assert none == 0 and repeats > 50 and cost > 1.3 * plain_cost
