@@ -1,14 +1,12 @@
 """Dividing a run's work between the cores and the card."""
 
-import ctypes
-import platform
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 import torch
 
-from gomoku_zero.files import MIB
+from gomoku_zero.heap import keep_freed_memory
 from gomoku_zero.processes import usable_cores
 from models.shape import NetworkShape
 from selfplay.device.evaluator import device_evaluator
@@ -24,7 +22,6 @@ _CARD_ADVANTAGE = 2.0  # over all the cores, before it plays too: it must have t
 _SLOWEST_TEACHER_PACE = 0.25
 _CORES_PER_LEARNER_THREAD = 3
 _SEEDS = 2**31 - 1  # a prime, within what compiled code takes
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # as in glibc's malloc.h
 
 
 @dataclass(frozen=True)
@@ -121,16 +118,8 @@ def configure_torch(resources: Resources) -> None:
     torch.set_num_threads(resources.torch_threads)
     torch.backends.cudnn.benchmark = True  # every batch has the same shape
     if resources.device.type == "cpu":
-        _keep_freed_memory()
+        keep_freed_memory()
         torch.set_flush_denormal(True)  # unused weights decay into them, and they are slow
-
-
-def _keep_freed_memory() -> None:
-    """glibc would return each step's tensors to the system, and the next would fault them in."""
-    if platform.libc_ver()[0] == "glibc":
-        set_option = ctypes.CDLL(None).mallopt
-        set_option(_M_TRIM_THRESHOLD, 512 * MIB)
-        set_option(_M_MMAP_THRESHOLD, 32 * MIB)  # the most that it accepts
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from gomoku_zero.search.mcts.searcher import DEFAULT_MEMORY, MOST_MEMORY, NO_LIM
 from gomoku_zero.search.mcts.tree import State, is_proven, new_settings
 
 _PROGRESS_SECONDS = 0.1
+_PRUNING_SHARE = 0.1  # pruning a tree takes well under this share of the time that filled it
 _FORCED_PLAYOUTS = 2000  # with one viable move: a head start on the next, too short to notice
 _SHOWN_CANDIDATES = 3
 _VARIED_STONES = 4  # up to here, any move about as good as the best may be played
@@ -75,7 +76,8 @@ class TreePlayer(Player):
         forced: bool | None = None  # known after the first batch, which expands the root
         for playouts in searcher.search(game, self._playouts, request.memory or DEFAULT_MEMORY):
             now = perf_counter()
-            next_batch_ends = (now - started) + (now - previous)
+            next_batch = _PRUNING_SHARE * (now - started) if searcher.is_full else now - previous
+            next_batch_ends = now - started + next_batch
             late = request.seconds is not None and next_batch_ends > request.seconds
             forced = is_forced(searcher.root) if forced is None else forced
             settled = forced and playouts >= _FORCED_PLAYOUTS

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from gomoku_zero.frontends.command import new_app, run, start_engine
+from gomoku_zero.heap import return_freed_memory
 
 _LAUNCHED = monotonic() - 0.15  # about what Python and the imports above have taken
 
@@ -26,6 +27,7 @@ def brain(
       pbrain-gomoku-zero --player classical
       pbrain-gomoku-zero --player net:model=runs/quick-freestyle-15
     """
+    return_freed_memory()
     start_engine()
     from gomoku_zero.frontends.brain.inbox import Inbox
     from gomoku_zero.frontends.brain.protocol import Brain

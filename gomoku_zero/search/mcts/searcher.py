@@ -54,6 +54,7 @@ class Searcher:
         search = Search.new(settings=new_settings() if settings is None else settings)
         self.tree = Tree(Node.array(1), Seen.array(_SEEN_POSITIONS), search, game.board())
         clear(self.tree)
+        self.is_full = False  # if so, the search prunes before its next batch, which takes a while
 
     @property
     def root(self) -> Node:
@@ -73,10 +74,11 @@ class Searcher:
             count = collect(tree, batch, 0, leaves)
             answers = self._evaluator(batch.planes[:count]) if count else _NO_ANSWERS
             done, finished = deliver(tree, batch, *answers)
-            if finished and not has_room(tree):
+            self.is_full = finished and not has_room(tree)
+            yield done
+            if self.is_full:
                 prune(tree, len(tree.nodes) // 2)
                 finished = is_finished(tree)
-            yield done
 
     def children(self) -> NDArray[np.void]:
         """The root's children as one structured array, which is quick to read in bulk."""
