@@ -72,8 +72,16 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def jittered(self, seed: int = 0) -> Self:
-        """A copy for checks, with no weights that are zero or equal, which would hide faults."""
+        """A copy for checks, with no weights that are zero or equal, which would hide faults.
+
+        Its layers start afresh: noise can send a trained network's numbers into the thousands.
+        """
         network, dice = copy.deepcopy(self).cpu(), torch.Generator().manual_seed(seed)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            for layer in network.modules():
+                if isinstance(layer, nn.Linear | nn.Conv2d):
+                    layer.reset_parameters()
         for weights in network.state_dict(keep_vars=True).values():
             if weights.is_floating_point():
                 noise = torch.randn(weights.shape, generator=dice)

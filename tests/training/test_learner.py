@@ -11,6 +11,7 @@ from training.config import LearnerSettings, ReplaySettings
 from training.learning.learner import Learner, LearningError
 from training.learning.losses import loss_of
 from training.learning.muon import Muon
+from training.learning.optimiser import _wake_units
 from training.learning.schedule import rate_share
 from training.progress.dead_units import dead_shares
 from training.replay import Replay
@@ -62,6 +63,13 @@ def test_units_that_never_fire_come_back(replay):
     assert dead_in_the_head() >= 0.5
     train(learner, replay, 30)
     assert dead_in_the_head() < 0.1
+
+
+def test_the_bias_of_a_unit_that_fires_but_is_ignored_does_not_run_away():
+    biases = torch.tensor([-1.0, -1, 3, 3, -1])
+    gradient = torch.tensor([0, 1e-3, 0, 1e-3, 5])
+    _wake_units(biases, gradient)
+    assert gradient.tolist() == pytest.approx([-0.1, -0.1, -0.1, 1e-3, 5], abs=1e-4)
 
 
 @pytest.mark.parametrize("shape", KINDS)

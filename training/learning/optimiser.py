@@ -10,12 +10,17 @@ from training.learning.muon import Muon
 _ADAMW_BETAS = (0.9, 0.98)
 _ADAMW_DECAY_SHARE = 0.1  # it trains biases and heads, which should hardly decay
 _FAINT = 0.1  # of the mean gradient among a layer's biases
+_LOW_BIAS = 0.5
 
 
-def _wake_units(gradient: Tensor) -> None:
-    """A unit that never fires gets no gradient, and would stay dead. So raise its bias."""
+def _wake_units(biases: Tensor, gradient: Tensor) -> None:
+    """A unit that never fires gets no gradient, and would stay dead. So raise its bias.
+
+    A faint gradient may also mean that nothing listens to the unit, so that helps only low biases.
+    """
     floor = _FAINT * gradient.abs().mean()
-    gradient.copy_(torch.where(gradient.abs() < floor, -floor, gradient))
+    is_fading = (gradient.abs() < floor) & (biases < _LOW_BIAS)
+    gradient.copy_(torch.where(is_fading | (gradient == 0), -floor, gradient))
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:
@@ -47,7 +52,7 @@ class Optimiser:
             view.grad = _as_matrix(kernel.grad)
         for bias in self._biases:
             if bias.grad is not None:
-                _wake_units(bias.grad)
+                _wake_units(bias.detach(), bias.grad)
         for part in self._parts.values():
             part.param_groups[0]["lr"] = rate
             scaler.step(part)
