@@ -23,8 +23,10 @@ from gomoku_zero.words import duration
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 256 * MIB
 MODEL_NAME = "model.onnx"  # inside a run directory
-SHIPPED_MODEL = Path(__file__).resolve().parent.parent / "weights" / "freestyle-15.onnx"
-_SMALLEST_FOR_SHIPPED = 11  # from this size up, it is known to beat `classical`
+_WEIGHTS = Path(__file__).resolve().parent.parent / "weights"
+SHIPPED_MODELS = {rule: _WEIGHTS / f"{rule}-15.onnx" for rule in Rule}
+SHIPPED_MODEL = SHIPPED_MODELS[Rule.FREESTYLE]
+_SMALLEST_FOR_SHIPPED = 11  # from this size up, the freestyle one is known to beat `classical`
 _REQUIRED_METADATA = ("format_version", "rule", "size", "parameters")
 _log = logging.getLogger(__name__)
 
@@ -69,6 +71,7 @@ class ModelInfo:
 class Model:
     def __init__(self, data: bytes, path: Path) -> None:
         self.data, self.path = data, path
+        self._is_shipped = path in SHIPPED_MODELS.values()
         self._warned_sizes: set[int] = set()
         try:
             trial = OnnxEvaluator(data, is_brief=True)
@@ -104,9 +107,8 @@ class Model:
         return fastest_evaluator(self.data, size, threads, int8=self.info.precision != "float32")
 
     def knows(self, size: int) -> bool:
-        """Whether it was trained on this size, or has been measured to play it well."""
-        is_shipped = self.path.parent == SHIPPED_MODEL.parent
-        return size == self.info.size or (is_shipped and size >= _SMALLEST_FOR_SHIPPED)
+        """Whether it was trained on this size, or is a shipped one on a board large enough."""
+        return size == self.info.size or (self._is_shipped and size >= _SMALLEST_FOR_SHIPPED)
 
     def check_fits(self, game: Game) -> None:
         """Refuse another rule, and warn once of each size that the model does not know."""
@@ -129,7 +131,7 @@ class Model:
 
     def describe(self) -> str:
         info = self.info
-        name = "the shipped model" if self.path == SHIPPED_MODEL else f"model {self.path}"
+        name = "the shipped model" if self._is_shipped else f"model {self.path}"
         return (
             f"{name} ({info.rule}, {info.size} x {info.size}), "
             f"trained for {duration(info.seconds)} on {info.games:,} games"
@@ -177,6 +179,6 @@ def load_model(path: str | Path = SHIPPED_MODEL) -> Model:
     return _opened(read_bytes(path, MAX_MODEL_BYTES), path)
 
 
-@lru_cache(maxsize=4)  # a match makes its players anew for every game
+@lru_cache(maxsize=8)  # a match makes its players anew for every game
 def _opened(data: bytes, path: Path) -> Model:
     return Model(data, path)

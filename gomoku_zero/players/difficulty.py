@@ -1,10 +1,10 @@
 """`easy`, `medium` and `hard`: a network where one fits the game, else the pattern engine."""
 
-from gomoku_zero.evaluation.model import Model, load_model
+from gomoku_zero.evaluation.model import Model
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import Rule
 from gomoku_zero.players.easy import EasyPlayer
-from gomoku_zero.players.network import NetPlayer, shipped_model
+from gomoku_zero.players.network import NetPlayer, chosen_model, shipped_model
 from gomoku_zero.players.options import Options
 from gomoku_zero.players.player import Analysis, Player, Request
 from gomoku_zero.players.spec import make_player
@@ -39,8 +39,8 @@ class DifficultyPlayer(Player):
         if self._model is not None:
             self._model.check_fits(game)
             return self._model
-        shipped = shipped_model()
-        return shipped if shipped.info.rule is game.rule and shipped.knows(game.size) else None
+        shipped = shipped_model(game.rule)
+        return shipped if shipped.knows(game.size) else None
 
     def _player(self, game: Game) -> Player:
         if self._chosen is None or self._chosen[:2] != (game.rule, game.size):
@@ -57,6 +57,4 @@ class DifficultyPlayer(Player):
 
 
 def difficulty_player(options: Options) -> Player:
-    path = options.path("model")
-    model = None if path is None else load_model(path)
-    return DifficultyPlayer(options.name, model, options.ms(), options.seed)
+    return DifficultyPlayer(options.name, chosen_model(options), options.ms(), options.seed)

@@ -20,6 +20,7 @@ class EasyPlayer(NetPlayer):
 
     def __init__(self, model: Model, seed: int | None) -> None:
         super().__init__(model, ms=None, playouts=1, seed=seed)
+        self._evaluate = model.evaluate
         self.settings = new_settings(fours_budget=0)
 
     def choose(self, request: Request) -> Analysis:
@@ -41,6 +42,4 @@ class EasyPlayer(NetPlayer):
         after = game.copy()
         after.play(move)
         is_full = after.result is not None  # a five would have been proven
-        return Candidate(
-            move, 0.0 if is_full else -float(self.model.evaluate([after])[1][0]), [move]
-        )
+        return Candidate(move, 0.0 if is_full else -float(self._evaluate([after])[1][0]), [move])

@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from gomoku_zero.evaluation.model import SHIPPED_MODEL, Model, load_model
+from gomoku_zero.evaluation.model import SHIPPED_MODELS, Model, load_model
 from gomoku_zero.game.game import Game
+from gomoku_zero.game.rules import Rule
 from gomoku_zero.players.options import Options
 from gomoku_zero.players.player import Analysis, Candidate, Player, Request
 from gomoku_zero.players.tree import TreePlayer
@@ -15,10 +16,22 @@ from gomoku_zero.search.mcts.tree import new_settings
 _BATCH_PER_THREAD = 16
 
 
+@cache
+def shipped_model(rule: Rule = Rule.FREESTYLE) -> Model:
+    return load_model(SHIPPED_MODELS[rule])
+
+
+def _model_for(game: Game, chosen: Model | None) -> Model:
+    """The chosen one, which must fit, or else the shipped one for the game's rule."""
+    model = chosen or shipped_model(game.rule)
+    model.check_fits(game)
+    return model
+
+
 class NetPlayer(TreePlayer):
     def __init__(
         self,
-        model: Model,
+        model: Model | None,
         ms: float | None,
         playouts: int | None,
         seed: int | None = None,
@@ -26,7 +39,7 @@ class NetPlayer(TreePlayer):
     ) -> None:
         self.model = model
         super().__init__(
-            lambda game: model.fastest_evaluator(game.size, threads),
+            lambda game: _model_for(game, model).fastest_evaluator(game.size, threads),
             ms,
             playouts,
             seed,
@@ -41,31 +54,25 @@ class NetPlayer(TreePlayer):
             backup_sharpness=2.5,
         )
 
-    def prepare(self, game: Game) -> None:
-        self.model.check_fits(game)
-        super().prepare(game)
-
     def describe(self, game: Game) -> str:
-        self.model.check_fits(game)
-        return f"Playing with {self.model.describe()}."
+        return f"Playing with {_model_for(game, self.model).describe()}."
 
 
 class PolicyPlayer(Player):
     """The network's first thought, with no search and no tactics."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model | None) -> None:
         self.model = model
 
     def prepare(self, game: Game) -> None:
-        self.model.check_fits(game)
+        _model_for(game, self.model)
 
     def describe(self, game: Game) -> str:
-        self.model.check_fits(game)
-        return f"Playing without search, with {self.model.describe()}."
+        return f"Playing without search, with {_model_for(game, self.model).describe()}."
 
     def choose(self, request: Request) -> Analysis:
         game = request.game
-        priors, values = self.model.evaluate([game])
+        priors, values = _model_for(game, self.model).evaluate([game])
         grid, value = np.reshape(priors, (game.size, game.size)).tolist(), float(values[0])
         legal = {(x, y): grid[y][x] for x, y in game.legal_moves()}
         ranked = sorted(legal, key=legal.__getitem__, reverse=True)[: max(1, request.top)]
@@ -73,22 +80,17 @@ class PolicyPlayer(Player):
         return Analysis(ranked[0], value, legal[ranked[0]], top, nodes=1, priors=legal)
 
 
-@cache
-def shipped_model() -> Model:
-    return load_model(SHIPPED_MODEL)
-
-
-def _chosen_model(options: Options) -> Model:
+def chosen_model(options: Options) -> Model | None:
     path = options.path("model")
-    return shipped_model() if path is None else load_model(path)
+    return None if path is None else load_model(path)
 
 
 def net_player(options: Options) -> Player:
     playouts = options.integer("playouts", 1, NO_LIMIT)
     ms, threads = options.ms(playouts), options.integer("threads", 1, 16) or 1
-    player = NetPlayer(_chosen_model(options), ms, playouts, options.seed, threads)
+    player = NetPlayer(chosen_model(options), ms, playouts, options.seed, threads)
     return player.with_constants(options)
 
 
 def policy_player(options: Options) -> Player:
-    return PolicyPlayer(_chosen_model(options))
+    return PolicyPlayer(chosen_model(options))

@@ -1,9 +1,12 @@
 import pytest
 
 from gomoku_zero import Game, make_player
+from gomoku_zero.evaluation.star.evaluator import StarEvaluator
+from gomoku_zero.game.rules import Rule
 from gomoku_zero.game.symmetry import SYMMETRIES, transform_point
+from gomoku_zero.players.network import shipped_model
 from gomoku_zero.search.stop import Stop
-from tests.reference import point, position
+from tests.reference import RULES, point, position
 
 SEARCHERS = ["mcts:playouts=50", "net:playouts=50", "easy", "medium", "hard:ms=30"]
 
@@ -63,7 +66,7 @@ def test_a_model_for_another_rule_is_refused(name, untrained_model):
 
 
 def test_without_a_fitting_model_the_pattern_engine_plays_and_says_so():
-    player, game = make_player("hard:ms=20"), position("h8", rule="standard")
+    player, game = make_player("hard:ms=20"), position("e5", 9, rule="standard")
     assert "pattern engine" in player.describe(game)
     assert player.analyse(game).move in game.empty_points()
 
@@ -88,8 +91,16 @@ def test_a_bad_spec_names_its_cause(spec, cause):
 
 @pytest.mark.parametrize("name", ["easy", "medium", "hard"])
 @pytest.mark.parametrize("size", [10, 11, 15, 22])
-def test_every_difficulty_uses_the_shipped_model_on_all_but_small_boards(name, size):
-    assert ("the shipped model" in make_player(name).describe(Game(size))) == (size > 10)
+def test_every_difficulty_uses_the_rules_shipped_model_on_all_but_small_boards(name, size):
+    player = make_player(name)
+    for rule in RULES:
+        assert (f"the shipped model ({rule}" in player.describe(Game(size, rule))) == (size > 10)
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("size", [15, 22])
+def test_the_shipped_models_play_in_compiled_code(rule, size):
+    assert isinstance(shipped_model(Rule(rule)).fastest_evaluator(size), StarEvaluator)
 
 
 def test_the_shipped_model_opens_in_the_centre_and_varies_its_games():

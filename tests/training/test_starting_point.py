@@ -1,3 +1,4 @@
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -5,18 +6,23 @@ import torch
 
 from gomoku_zero import load_model
 from gomoku_zero.evaluation.int8 import try_int8
+from gomoku_zero.evaluation.model import SHIPPED_MODEL
 from gomoku_zero.evaluation.probes import probe_positions
+from gomoku_zero.game.rules import Rule
+from gomoku_zero.players.network import shipped_model
 from models.export import check_export
 from models.growth import grown
 from models.shape import NetworkShape
 from models.weight_files import build_network, load_checkpoint, tensor_group
 from tests.networks import KINDS, STAR, model_bytes, small_network
 from training.config import PRESETS, validated
+from training.publisher import Publisher
 from training.rating.matches import MatchLimits
 from training.rating.standing import Opponent
 from training.run.directory import RunDirectory
-from training.run.starting_point import SHIPPED_CHECKPOINT, with_starting_point
+from training.run.starting_point import checkpoint_path, with_starting_point
 
+SHIPPED_CHECKPOINT = checkpoint_path(Path("shipped"))
 TRAINED = Path(__file__).parent / "fixtures" / "trained-star-v1.safetensors"
 
 
@@ -62,12 +68,20 @@ def test_a_deeper_star_network_answers_much_as_before_and_uses_every_block(path,
     assert (logits.softmax(1) - old_logits.softmax(1)).abs().sum(1).mean() / 2 < tolerance
 
 
-@pytest.mark.parametrize("path", ["shipped", load_model().path])
-def test_the_shipped_checkpoint_is_the_shipped_model(path):
-    network = start(path, network={"channels": 80})
+@pytest.mark.parametrize(
+    ("path", "rule"), [*product(["shipped"], Rule), (SHIPPED_MODEL, "freestyle")]
+)
+def test_the_shipped_checkpoint_is_the_shipped_model(path, rule):
+    network, model = start(path, rule=rule, network={"channels": 80}), shipped_model(Rule(rule))
     assert network.shape.channels == 80
-    assert load_checkpoint(SHIPPED_CHECKPOINT).info == load_model().info
-    assert check_export(network, load_model().data, 15) < 1e-3
+    assert load_checkpoint(checkpoint_path(model.path)).info == model.info
+    assert check_export(network, model.data, 15) < 1e-3
+
+
+@pytest.mark.parametrize("size", [15, 22])
+def test_training_on_from_the_shipped_model_keeps_the_compiled_evaluator(size):
+    network = start()
+    assert Publisher(network, size).weights(network, 0).graph is None
 
 
 @pytest.mark.parametrize("network", [{"channels": 8}, {"blocks": 1}, {"kind": "residual"}])
@@ -82,9 +96,12 @@ def test_a_presets_size_is_not_forced_on_another_kind_of_network():
     assert config.network == load_checkpoint(residual).shape
 
 
-def test_a_checkpoint_for_another_rule_is_refused():
-    with pytest.raises(ValueError, match="trained for freestyle, not renju"):
-        start(rule="renju")
+def test_a_run_of_another_rule_gives_its_weights_but_not_its_games(train_here, tmp_path, capsys):
+    source = TRAINED.with_name("star-run-v1")
+    last = train_here(source, rule="renju", games=4, network={"blocks": 1, "channels": 16})[-1]
+    model = load_model(tmp_path / "run")
+    assert model.info.rule is Rule.RENJU and last["replay"] == last["positions"]
+    assert check_export(load_checkpoint(source).playing_network(), model.data, 7) < 1e-3
 
 
 def test_trained_weights_wait_for_games_and_stay_in_model_onnx(train_here, tmp_path, capsys):

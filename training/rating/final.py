@@ -25,14 +25,14 @@ def final_matches(
     model: Model, empty: Game, seconds: float, interrupted: threading.Event
 ) -> list[Result]:
     """The longer the run, the longer each move may take. Call this when nothing else runs."""
-    opponents = ["alphabeta", *(["shipped"] if empty.rule is shipped_model().info.rule else [])]
+    opponents = ["alphabeta", "shipped"]
     threads = min(len(opponents), usable_cores())
     seconds *= threads / len(opponents)
     fitting_ms = 1000 * seconds / (_WANTED_GAMES * _MOVES_PER_GAME)
     ms = round(min(_LONGEST_MS, max(_SHORTEST_MS, fitting_ms)))
 
     def play(name: str) -> Result:
-        if name == "shipped" and model.info == shipped_model().info:
+        if name == "shipped" and model.info == shipped_model(empty.rule).info:
             return {"opponent": name, "games": 0, "same_network": True}
         tally, started = Tally(), clock.now()
         if seconds >= _SHORTEST_SECONDS:

@@ -7,17 +7,18 @@ from pathlib import Path
 import torch
 from pydantic import ValidationError
 
-from gomoku_zero.errors import ModelError, SettingError
+from gomoku_zero.errors import SettingError
 from gomoku_zero.evaluation.comparison import positions_per_second
-from gomoku_zero.evaluation.model import SHIPPED_MODEL, Model
+from gomoku_zero.evaluation.model import SHIPPED_MODELS, Model
 from gomoku_zero.evaluation.probes import probe_positions
 from gomoku_zero.files import write_whole
+from gomoku_zero.game.rules import Rule
 from gomoku_zero.settings import SettingsDict
 from models.growth import grown
 from models.kinds import new_network
 from models.network import Network
 from models.shape import NetworkShape
-from models.weight_files import Checkpoint, Tensors, load_checkpoint
+from models.weight_files import Checkpoint, Tensors, load_checkpoint, tensor_group
 from training.config import Config
 from training.publisher import Publisher
 from training.rating.matches import MatchLimits, rate
@@ -25,7 +26,6 @@ from training.rating.standing import PLAYOUTS, RUNGS, Opponent, Rating, Standing
 from training.run.directory import RunDirectory
 
 SHIPPED = Path("shipped")  # as the value of --init, unless a file has that name
-SHIPPED_CHECKPOINT = SHIPPED_MODEL.with_suffix(".safetensors")
 _TIMED = 64  # positions
 
 
@@ -36,7 +36,8 @@ class StartingPoint:
 
     def tensors(self, config: Config) -> Tensors:
         """The learner's first state, for a network that may be larger."""
-        if config.network == self.checkpoint.shape:
+        has_learner = tensor_group(self.checkpoint.tensors, "network")  # a shipped one has none
+        if has_learner and config.network == self.checkpoint.shape:
             return self.checkpoint.tensors
         return grown_state(self.checkpoint.playing_network(), config.network, config.seed)
 
@@ -91,26 +92,22 @@ def _slow_down(start: Model, config: Config) -> float:
     return max(1.0, fast / slow)
 
 
-def checkpoint_path(path: Path) -> Path:
-    """What the user named, which may be `shipped` or the shipped model's file."""
-    is_shipped = path.resolve() == SHIPPED_MODEL or (path == SHIPPED and not path.exists())
-    return SHIPPED_CHECKPOINT if is_shipped else path
+def checkpoint_path(path: Path, rule: Rule = Rule.FREESTYLE) -> Path:
+    """What the user named, which may be `shipped` or a shipped model's file."""
+    model = SHIPPED_MODELS[rule] if path == SHIPPED and not path.exists() else path.resolve()
+    return model.with_suffix(".safetensors") if model in SHIPPED_MODELS.values() else path
 
 
 def with_starting_point(
     config: Config, requested: SettingsDict, path: Path
 ) -> tuple[Config, StartingPoint]:
     """The run's settings and first weights. Its network is no smaller than the checkpoint's."""
-    checkpoint = load_checkpoint(checkpoint_path(path), config.network)
-    if checkpoint.info.rule is not config.rule:
-        raise ModelError(
-            f"{path} was trained for {checkpoint.info.rule}, not {config.rule}; "
-            f"add --rule {checkpoint.info.rule}, or leave out --init"
-        )
-    old, start = (
-        checkpoint.shape,
-        StartingPoint(checkpoint, RunDirectory(path) if path.is_dir() else None),
-    )
+    checkpoint = load_checkpoint(checkpoint_path(path, config.rule), config.network)
+    old, info = checkpoint.shape, replace(checkpoint.info, rule=config.rule)
+    if info == checkpoint.info:
+        start = StartingPoint(checkpoint, RunDirectory(path) if path.is_dir() else None)
+    else:  # the games and ratings of another rule do not hold here
+        start = StartingPoint(replace(checkpoint, info=info, progress={}))
     if "own" in (old.kind, config.network.kind):
         if old != config.network:
             fix = (

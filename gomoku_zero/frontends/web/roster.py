@@ -17,8 +17,7 @@ from gomoku_zero.players.spec import DIFFICULTIES, make_player
 
 SHIPPED = "built-in"
 
-_NEED_A_NETWORK = ("net", "policy")
-_MODEL_USERS = (*_NEED_A_NETWORK, *DIFFICULTIES)
+_MODEL_USERS = ("net", "policy", *DIFFICULTIES)
 _Key = tuple[str, Path | None, Rule, int]  # a player's name, its model, and what it is prepared for
 
 
@@ -38,20 +37,13 @@ class Roster:
 
     @property
     def models(self) -> dict[str, Rule | None]:
-        """The rule that each model plays. With the shipped one, a difficulty plays every rule."""
+        """The rule that each model plays. There is a shipped one for every rule."""
         return {name: None if name == SHIPPED else self._infos[name].rule for name in self._paths}
 
     def offers(self, rule: Rule) -> dict[str, list[str]]:
-        """The players that can play `rule`, each with the models that it can be given."""
-        usable = {
-            name: [model for model in self._paths if self._can_play(name, model, rule)]
-            for name in PLAYERS
-        }
-        return {
-            name: models if name in _MODEL_USERS else []
-            for name, models in usable.items()
-            if models
-        }
+        """The players, each with the models that it can be given under `rule`."""
+        usable = [model for model, own in self.models.items() if own in (None, rule)]
+        return {name: usable if name in _MODEL_USERS else [] for name in PLAYERS}
 
     def engine(self, name: str, model: str | None, game: Game) -> Engine:
         """What would play `game` under this name. It is an error if nothing can."""
@@ -61,8 +53,8 @@ class Roster:
         if model is not None and model not in self._paths:
             raise SettingError(f"unknown model {model!r:.40}; choose from {', '.join(self._paths)}")
         model = model or next(iter(self._paths))
-        info = self._infos[model]
-        if not self._can_play(name, model, game.rule):
+        info = shipped_model(game.rule).info if model == SHIPPED else self._infos[model]
+        if name in _MODEL_USERS and info.rule is not game.rule:
             raise ModelError(
                 f"{model} was trained for {info.rule}, not {game.rule}; "
                 "choose another player or model"
@@ -90,13 +82,9 @@ class Roster:
             player.prepare(game)
         return player
 
-    def _can_play(self, name: str, model: str, rule: Rule) -> bool:
-        needs_it = name in _NEED_A_NETWORK or (name in DIFFICULTIES and model != SHIPPED)
-        return not needs_it or self._infos[model].rule is rule
-
     def _plays_with_network(self, name: str, model: str, game: Game) -> bool:
-        if name in DIFFICULTIES and model == SHIPPED:  # the player decides whether that one fits
-            return shipped_model().describe() in make_player(name, model=None).describe(game)
+        if name in DIFFICULTIES and model == SHIPPED:  # else the pattern engine stands in
+            return shipped_model(game.rule).knows(game.size)
         return name in _MODEL_USERS
 
     def _take(self, key: _Key) -> Player | None:

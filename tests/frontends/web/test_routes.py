@@ -106,17 +106,13 @@ def test_what_cannot_be_solved_is_refused(client, body, cause):
     assert response.status_code == 422 and cause in response.json()["detail"]
 
 
-def test_only_what_can_play_is_offered_and_the_engine_is_named(client):
+def test_every_rule_has_its_network_and_the_engine_is_named(client):
     offers = client.get("/api/info").json()["offers"]
-    assert offers["freestyle"].keys() - offers["renju"].keys() == {"net", "policy"}
-    refusal = client.post("/api/move", json={"moves": [], "player": "net", "rule": "renju"}).json()
-    assert refusal["detail"] == (
-        "built-in was trained for freestyle, not renju; choose another player or model"
-    )
+    assert offers["freestyle"] == offers["renju"] and offers["renju"]["net"] == ["built-in"]
     settings = [{}, {"rule": "renju"}, {"size": 5}]
     engines = [client.post("/api/engine", json=setting).json() for setting in settings]
-    assert [engine["network"] is not None for engine in engines] == [True, False, False]
-    update, _ = client.converse("think", moves=[], rule="renju", player="easy")[-2:]
+    assert [(each["network"] or {}).get("rule") for each in engines] == ["freestyle", "renju", None]
+    update, _ = client.converse("think", moves=[], size=9, player="easy")[-2:]
     assert update["about"].endswith("so the pattern engine plays.")
 
 

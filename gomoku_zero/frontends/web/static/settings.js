@@ -1,4 +1,4 @@
-// The dialog that sets up a new game. It offers only players and models that can play the rule.
+// The dialog that sets up a new game. It offers only models that can play the rule.
 
 import { Task } from "./api.js";
 import { $, setChoices } from "./dom.js";

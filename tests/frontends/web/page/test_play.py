@@ -130,11 +130,10 @@ def test_watching_steps_runs_and_pauses(visit):
     expect(page.locator("#pruned")).to_be_hidden()
 
     page.click("#new-watch")
-    network = page.locator("#setup [name=black] [value=net]")
-    expect(network).to_be_attached()
-    page.select_option("#setup [name=black]", "net")
+    page.select_option("#setup [name=black]", "hard")
     page.select_option("#setup [name=rule]", "renju")
-    expect(network).not_to_be_attached()
+    expect_text(page, "#engine-help", "Black: The network")
+    page.select_option("#setup [name=size]", "9")
     expect_text(page, "#engine-help", "Black: No trained model fits")
 
 

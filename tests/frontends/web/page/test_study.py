@@ -161,7 +161,7 @@ def test_what_the_first_release_stored_opens_whole(visit, url):
     expect_text(page, "#seat-white", "Medium")
     page.click("nav [href='#watch']")
     expect_stones(page, 3)
-    expect_text(page, "#seat-black", "No model for this rule")
+    expect_text(page, "#seat-black", "Network: built-in")
 
     page.click("nav [href='#study']")
     expect_stones(page, 4)

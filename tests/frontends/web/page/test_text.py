@@ -33,7 +33,6 @@ BAD_RECORDS = [
 ]
 BAD_REQUESTS = [
     {"moves": ["h8", "h8"]},
-    {"moves": [], "player": "net", "rule": "renju"},
     {"moves": [], "model": "gone"},
     {"board": ["XXXXX", ".....", ".....", ".....", "....."]},
 ]
@@ -43,6 +42,7 @@ def test_the_servers_refusals_are_in_chinese_and_in_view(visit, client):
     answers = [client.post("/api/records/import", content=text) for text in BAD_RECORDS]
     answers += [client.post("/api/move", json=body) for body in BAD_REQUESTS]
     details = [answer.json()["detail"] for answer in answers]
+    details.append("mine was trained for freestyle, not renju; choose another player or model")
     assert not [detail for detail in details if "--" in detail]
     page = visit("/#study", locale="zh-CN", **PHONE)
     translate = "async all => all.map((await import('/static/language.js')).explain)"

@@ -2,7 +2,7 @@
 
 import { call, sleep, Task } from "../api.js";
 import { $, $$, enable } from "../dom.js";
-import { findEngine, nameEngine, playersFor, seated } from "../engines.js";
+import { findEngine, nameEngine, seated } from "../engines.js";
 import { clearInsight, think } from "../insight.js";
 import { count, t } from "../language.js";
 import { showNotice } from "../messages.js";
@@ -58,9 +58,7 @@ function run(moves) {
 async function findEngines(signal) {
   const { settings } = game;
   const name = async (colour) =>
-    playersFor(settings.rule).includes(settings[colour])
-      ? nameEngine(await findEngine(settings[colour], settings[`${colour}Model`], settings, signal))
-      : t("cannotPlay");
+    nameEngine(await findEngine(settings[colour], settings[`${colour}Model`], settings, signal));
   return { black: await name("black"), white: await name("white") };
 }
 

@@ -69,7 +69,6 @@ export default {
   builtIn: "built-in",
   networkNamed: "Network: {0}",
   patternEngine: "Pattern engine",
-  cannotPlay: "No model for this rule",
   noModel: "No trained model fits this rule and size, so the pattern engine plays.",
   trained: "The network “{0}”, trained on {1} games.",
 

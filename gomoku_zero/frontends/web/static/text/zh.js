@@ -69,7 +69,6 @@ export default {
   builtIn: "内置",
   networkNamed: "神经网络：{0}",
   patternEngine: "棋形引擎",
-  cannotPlay: "没有此规则的模型",
   noModel: "没有适合此规则和棋盘的模型，由棋形引擎对弈。",
   trained: "神经网络“{0}”，训练了 {1} 局。",
 

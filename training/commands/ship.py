@@ -1,0 +1,23 @@
+"""`python -m training.commands.ship RUN` makes a run's network the shipped model for its rule."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from gomoku_zero.evaluation.model import SHIPPED_MODELS
+from models.weight_files import load_checkpoint, save_checkpoint
+from training.commands.export import export_checkpoint
+from training.run.starting_point import checkpoint_path
+
+
+def ship(run: Path) -> None:
+    """Only the averaged weights go into the package, which is a third of a checkpoint."""
+    checkpoint = load_checkpoint(run)
+    tensors = {k: v for k, v in checkpoint.tensors.items() if k.startswith("average/")}
+    model = SHIPPED_MODELS[checkpoint.info.rule]
+    save_checkpoint(checkpoint_path(model), replace(checkpoint, tensors=tensors, progress={}))
+    export_checkpoint(model, model, int8=False)
+
+
+if __name__ == "__main__":
+    ship(Path(sys.argv[1]))
