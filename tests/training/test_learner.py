@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from models.weight_files import all_finite, build_network
+from models.weight_files import all_finite
 from selfplay.device.evaluator import TorchEvaluator
 from tests.networks import KINDS, SMALL, STAR, pattern_samples, small_network
 from training.config import LearnerSettings, ReplaySettings
@@ -13,7 +13,6 @@ from training.learning.losses import loss_of
 from training.learning.muon import Muon
 from training.learning.optimiser import _wake_units
 from training.learning.schedule import rate_share
-from training.progress.dead_units import dead_shares
 from training.replay import Replay
 
 
@@ -52,17 +51,17 @@ def test_learning_moves_every_weight_and_lowers_the_loss(replay, device, shape):
             assert not torch.equal(before[f"{group}/{name}"], after[f"{group}/{name}"]), name
 
 
-def test_units_that_never_fire_come_back(replay):
-    learner, planes = learner_on(shape=STAR), replay.draw(64).planes
-    learner.network.head.weight.data[:8], learner.network.head.bias.data[:8] = 0, -0.1
-
-    def dead_in_the_head():
-        weights = build_network(STAR, learner.network.state_dict())
-        return dead_shares(weights, planes)[-2]
-
-    assert dead_in_the_head() >= 0.5
-    train(learner, replay, 30)
-    assert dead_in_the_head() < 0.1
+@pytest.mark.parametrize("is_helped", [True, False])
+def test_units_that_never_fire_come_back_if_their_bias_is_raised(replay, is_helped, monkeypatch):
+    if not is_helped:
+        monkeypatch.setattr("training.learning.optimiser._wake_units", lambda *_: None)
+    learner, fired = learner_on(shape=STAR), []
+    head = learner.network.head
+    head.weight.data[:8], head.bias.data[:8] = 0, -0.1
+    head.register_forward_hook(lambda _, __, out: fired.append((out[1:, :8] > 0).any(dim=0)))
+    train(learner, replay, 60)
+    assert not fired[0].any()
+    assert torch.stack(fired[-10:]).any(dim=0).tolist() == [is_helped] * 8
 
 
 def test_the_bias_of_a_unit_that_fires_but_is_ignored_does_not_run_away():

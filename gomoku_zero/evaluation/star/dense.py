@@ -49,7 +49,8 @@ def packed(weights: FloatRows, biases: Floats) -> IntRows:
     """A layer for `transform`. Each output's weights are shifted left until they fill an int16."""
     shifts = np.log2(WHOLE / np.abs(weights).max(axis=1).clip(min=1)).clip(0, _MOST_SHIFT) // 1
     pairs = fixed(weights * 2 ** shifts[:, None], 1).view(np.int32).T
-    layer = np.vstack([(UNIT * biases + 0.5) * 2**shifts, shifts, pairs])  # the half rounds
+    starts = (UNIT * biases).clip(-4 * WHOLE, 4 * WHOLE) + 0.5  # the half rounds
+    layer = np.vstack([starts * 2**shifts, shifts, pairs])
     return aligned(np.pad(layer, [(0, 0), (0, -len(weights) % LANES)]), np.int32)
 
 
