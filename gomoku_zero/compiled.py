@@ -129,7 +129,7 @@ def _overwrite(_: Any, target: Any, source: Any) -> Any:
     return numba.void(target, target), build
 
 
-# In compiled code: copy the second record over the first. Assignment compiles too slowly for that.
+# In compiled code: copy the second record over the first.
 overwrite = cast(Callable[[Record, Record], None], intrinsic(_overwrite))
 
 
@@ -233,6 +233,11 @@ def _warn_once(message: str) -> None:
 def inlined(function: F) -> F:
     """A helper whose body is copied into each compiled function that calls it."""
     return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def generic(function: F) -> F:
+    """A helper too large for that, which is compiled once for each set of types it is given."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -162,38 +162,37 @@ def _larger(_: Any, first: Any, second: Any) -> Any:
     return first(first, first), build
 
 
-def _if_positive(_: Any, test: Any, lanes: Any) -> Any:
+def _if_at_least(_: Any, test: Any, bound: Any, lanes: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         zeros = _constant(values[0].type, 0)
-        return builder.select(builder.fcmp_ordered(">", values[0], zeros), values[1], zeros)
+        return builder.select(builder.fcmp_ordered(">=", *values[:2]), values[2], zeros)
 
-    return _FLOATS(_FLOATS, _FLOATS), build
+    return _FLOATS(_FLOATS, _FLOATS, _FLOATS), build
 
 
-def _add_pair(_: Any, rows: Any, row: Any, column: Any, weights: Any, sums: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pair = builder.load(_address(context, builder, signature, values, _INT), align=2)
-        one, other = (
-            builder.sext(
-                builder.bitcast(each, _vector(_SHORT, 2 * LANES)), _vector(_INT, 2 * LANES)
-            )
-            for each in (_repeated(builder, pair), values[3])
-        )
-        products = builder.mul(one, other)
+def _add_product(_: Any, factor: Any, weights: Any, sums: Any) -> Any:
+    def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        factors = _repeated(builder, values[0]), values[1]
+        if sums == _FLOATS:
+            return builder.fadd(builder.fmul(*factors, flags=_FUSABLE), values[2], flags=_FUSABLE)
+        shorts = (builder.bitcast(each, _vector(_SHORT, 2 * LANES)) for each in factors)
+        products = builder.mul(*(builder.sext(each, _vector(_INT, 2 * LANES)) for each in shorts))
         halves = (_picked(builder, products, [*range(odd, 2 * LANES, 2)]) for odd in (0, 1))
-        return builder.add(builder.add(*halves), values[4])
+        return builder.add(builder.add(*halves), values[2])
 
-    return _SUMS(types.Array(types.int16, 2, "C"), types.int64, types.int64, _SUMS, _SUMS), build
+    return sums(sums.number, sums, sums), build
 
 
 def _narrowed(_: Any, sums: Any, shifts: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        if sums == _FLOATS:
+            return values[0]
         wide = builder.ashr(*values)
         for name, limit in (("smin", WHOLE - 1), ("smax", -WHOLE)):
             wide = _call(builder, f"llvm.{name}.v{LANES}i32", wide, _constant(wide.type, limit))
         return builder.trunc(wide, _vector(_SHORT))
 
-    return _SHORTS(_SUMS, _SUMS), build
+    return (_FLOATS if sums == _FLOATS else _SHORTS)(sums, sums), build
 
 
 # rows[row, column : column + LANES], read and written
@@ -202,9 +201,9 @@ store = cast(Callable[[AnyRows, int, int, Lanes], None], intrinsic(_store))
 # a number from -1 to just below 1 in every lane, for arithmetic with these rows
 fraction = cast(Callable[[AnyRows, float], Lanes], intrinsic(_fraction))
 larger = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_larger))  # lane by lane
-# float32: the second where the first is above zero, and zero elsewhere
-if_positive = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_if_positive))
-# sums + rows[row, column : column + 2] @ weights, whose every int32 is two int16
-add_pair = cast(Callable[[ShortRows, int, int, Lanes, Lanes], Lanes], intrinsic(_add_pair))
-# sums >> shifts, as the nearest int16
+# float32: the third where the first is at least the second, and zero elsewhere
+if_at_least = cast(Callable[[Lanes, Lanes, Lanes], Lanes], intrinsic(_if_at_least))
+# factor * weights + sums. An int32 factor or weight is two int16, and both products are added.
+add_product = cast(Callable[[Any, Lanes, Lanes], Lanes], intrinsic(_add_product))
+# int32: sums >> shifts, as the nearest int16. Sums of float32 stay as they are.
 narrowed = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_narrowed))

@@ -10,28 +10,23 @@ from gomoku_zero.evaluation.comparison import TOLERANCE
 from gomoku_zero.evaluation.probes import probe_positions
 from models.network import Network
 
-_GRADIENT_TOLERANCE = 1e-2  # of a gradient's length; rounding can turn a relu or pick a maximum
+_GRADIENT_TOLERANCE = 1e-2  # of a gradient's length
 _PROBES = 32
+_TRIES = 4  # with about one set of weights in twenty, rounding turns a relu that matters
 
 
 def fastest_learner(network: Network, size: int) -> Network:
     """For a CPU: the accelerated network if there is one that fits, else `network` itself."""
-    definition, planes = (
-        network.jittered(),
-        torch.from_numpy(probe_positions(size, _PROBES)).float(),
-    )
-    if (compiled := definition.accelerated()) is None:
-        return network
+    planes = torch.from_numpy(probe_positions(size, _PROBES)).float()
     try:
-        if _agree(compiled, definition, planes):
-            return network.accelerated() or network
+        for definition in map(network.jittered, range(_TRIES)):
+            if (compiled := definition.accelerated()) is None:
+                return network
+            if _agree(compiled, definition, planes):
+                return network.accelerated() or network
+        assert compiled is not None
         cost = f"{_seconds(definition, planes) / _seconds(compiled, planes):.1f} times"
-    except (
-        AttributeError,
-        TypeError,
-        ValueError,
-        RuntimeError,
-    ):  # edited layers may not fit at all
+    except (AttributeError, TypeError, ValueError, RuntimeError):  # an edit may not fit at all
         cost = f"{_PROBES / _seconds(definition, planes):,.0f} samples a second, several times"
     message = (
         "The compiled gradients do not fit this network, so it learns in plain torch: %s slower."

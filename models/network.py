@@ -1,7 +1,7 @@
 """What the rest of the project knows of a network. Each kind is defined in its own folder."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import ClassVar, Self
 
 import torch
@@ -62,12 +62,11 @@ class Network(nn.Module):
         heads = self(torch.from_numpy(planes).float())
         return heads["policy"].numpy(), heads["value"].tanh().numpy()
 
-    def with_layers_replaced(self, others: Mapping[type, Callable[[], nn.Module]]) -> Self:
+    def with_layers_replaced(self, others: Mapping[type, type[nn.Module]]) -> Self:
+        """A copy in which each layer of these classes has the other's code, and its own weights."""
         network = copy.deepcopy(self)
-        for parent in list(network.modules()):
-            for name, layer in parent.named_children():
-                if type(layer) in others:
-                    parent.add_module(name, others[type(layer)]())
+        for layer in network.modules():
+            layer.__class__ = others.get(type(layer), type(layer))
         return network
 
     @torch.no_grad()

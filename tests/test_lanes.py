@@ -7,7 +7,7 @@ from gomoku_zero.lanes import (
     ShortRows,
     aligned,
     fraction,
-    if_positive,
+    if_at_least,
     larger,
     load,
     store,
@@ -17,7 +17,7 @@ from gomoku_zero.lanes import (
 @compiled
 def with_floats(rows: FloatRows) -> None:
     lanes = larger(load(rows, 0, 3) * load(rows, 1, 5) + fraction(rows, 0.5), load(rows, 1, 1))
-    store(rows, 2, 2, if_positive(load(rows, 0, 0), lanes))
+    store(rows, 2, 2, if_at_least(load(rows, 0, 0), load(rows, 1, 0), lanes))
 
 
 @compiled
@@ -32,7 +32,7 @@ def test_lanes_compute_what_numpy_does_and_touch_nothing_else():
     rows = np.random.default_rng(0).normal(size=(3, LANES + 5)).astype(np.float32)
     expected = rows.copy()
     lanes = np.maximum(rows[0, 3 : 3 + LANES] * rows[1, 5:] + 0.5, rows[1, 1 : 1 + LANES])
-    expected[2, 2 : 2 + LANES] = np.where(rows[0, :LANES] > 0, lanes, 0)
+    expected[2, 2 : 2 + LANES] = np.where(rows[0, :LANES] >= rows[1, :LANES], lanes, 0)
     with_floats(rows)
     np.testing.assert_allclose(rows, expected, atol=1e-6)
 

@@ -24,7 +24,7 @@ _FACTORIES = {
 }
 PLAYER_NAMES = tuple(_FACTORIES)
 DIFFICULTIES = ("easy", "medium", "hard")
-_MODEL_USERS = ("net", "policy", *DIFFICULTIES)
+MODEL_USERS = ("net", "policy", *DIFFICULTIES)
 
 
 def make_player(
@@ -38,7 +38,7 @@ def make_player(
     options = Options(name, text)
     if options.seed is None:
         options.seed = seed
-    if model is not None and name in _MODEL_USERS:
+    if model is not None and name in MODEL_USERS:
         options.set_default("model", model)
     module, factory = _FACTORIES[name].split(".")
     player: Player = getattr(import_module(f"gomoku_zero.players.{module}"), factory)(options)

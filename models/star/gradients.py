@@ -1,102 +1,234 @@
-"""The layers in `gomoku_zero.evaluation.star` for float32, and their backward passes.
+"""The layers in `gomoku_zero.evaluation.star` for a batch in float32, and their backward passes.
 
-Most of those add to their outputs, which `accelerator` clears first.
+They finish one position before the next, so its features stay in the processor's cache. `to_x` is
+the loss's gradient for `x`. Those for weights are added to what is there.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
-from gomoku_zero.compiled import FloatRows, compiled
+from gomoku_zero.compiled import FloatRows, Ints, compiled, inlined
+from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.evaluation.star import layers
-from gomoku_zero.evaluation.star.layers import SUM_SCALE
-from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE, Survey
-from gomoku_zero.lanes import LANES, fraction, if_positive, load, store
+from gomoku_zero.evaluation.star.dense import SHIFTS, WEIGHTS, Finish, multiply, transform
+from gomoku_zero.evaluation.star.layers import SUM_SCALE, pair
+from gomoku_zero.evaluation.star.survey import (
+    ARM,
+    DIRECTIONS,
+    NOWHERE,
+    Scratch,
+    Survey,
+    rows_of,
+    survey_position,
+)
+from gomoku_zero.lanes import LANES, Lanes, fraction, if_at_least, load, store
+
+_TINY = 1e-30
+_STRETCH = 128  # rows whose features fit the fastest cache
 
 
-class Star(NamedTuple):
-    messages: FloatRows
+class Batch(NamedTuple):
+    surveys: Survey  # one after another
+    starts: Ints  # [position]: its first row; and at the end, the number of rows
+
+
+class Block(NamedTuple):  # these two: as in `layers`
+    message: FloatRows
+    context: FloatRows
+    own: FloatRows
+    out: FloatRows
     taps: FloatRows
     gates: FloatRows
 
 
-@compiled
-def embed(survey: Survey, table: FloatRows, context: FloatRows, out: FloatRows) -> None:
-    layers.embed(survey, table, context, out)
+class Inner(NamedTuple):
+    messages: FloatRows
+    mixed: FloatRows
+    pooled: FloatRows
+    context: FloatRows
+
+
+@inlined
+def _part(inner: Inner, first: int, end: int, position: int) -> Inner:
+    pooled, context = inner.pooled[position : position + 1], inner.context[position : position + 1]
+    return Inner(inner.messages[first:end], inner.mixed[first:end], pooled, context)
+
+
+@inlined
+def _add(rows: FloatRows, row: int, lane: int, lanes: Lanes) -> None:
+    store(rows, row, lane, load(rows, row, lane) + lanes)
 
 
 @compiled
-def mix(survey: Survey, star: Star, context: FloatRows, features: FloatRows) -> None:
-    layers.mix(survey, layers.Star(*star), context, features)
+def _copy(source: FloatRows, target: FloatRows) -> None:
+    for row in range(len(source)):
+        for lane in range(0, source.shape[1], LANES):
+            store(target, row, lane, load(source, row, lane))
 
 
 @compiled
-def pool(survey: Survey, features: FloatRows, out: FloatRows) -> None:
-    layers.pool(survey, features, out)
+def _add_up(rows: FloatRows, to: FloatRows) -> None:
+    """Into the first row of `to`, which in a layer holds the biases."""
+    for lane in range(0, rows.shape[1], LANES):
+        total = fraction(rows, 0.0)
+        for row in range(len(rows)):
+            total = total + load(rows, row, lane)
+        _add(to, 0, lane, total)
 
 
 @compiled
-def relu_backward(
-    survey: Survey, output: FloatRows, gradient: FloatRows, to: FloatRows, to_context: FloatRows
+def _relu_backward(out: FloatRows, gradient: FloatRows, to: FloatRows) -> None:
+    for row in range(len(out)):
+        for lane in range(0, out.shape[1], LANES):
+            outer = load(gradient, row, lane)
+            store(to, row, lane, if_at_least(load(out, row, lane), fraction(out, _TINY), outer))
+
+
+@compiled
+def survey_batch(planes: PlaneBatch, batch: Batch, scratch: Scratch) -> None:
+    for position in range(len(planes)):
+        first = batch.starts[position]
+        room = rows_of(batch.surveys, first, len(batch.surveys.points))
+        batch.starts[position + 1] = first + survey_position(planes[position], room, scratch)
+
+
+@compiled
+def linear(inputs: FloatRows, layer: FloatRows, out: FloatRows) -> None:
+    transform(inputs, layer, out, Finish.STORE)
+
+
+@compiled
+def layer_backward(inputs: FloatRows, gradient: FloatRows, to_layer: FloatRows) -> None:
+    no_biases = to_layer[SHIFTS:]  # floats are not shifted, so that row stays zero
+    for first in range(0, len(inputs), _STRETCH):
+        some, outer = inputs[first : first + _STRETCH], gradient[first : first + _STRETCH]
+        multiply(some.T, outer, no_biases, to_layer[WEIGHTS:], Finish.ADD)
+        _add_up(outer, to_layer)
+
+
+@compiled
+def embed(batch: Batch, table: FloatRows, context: FloatRows, out: FloatRows) -> None:
+    for position in range(len(context)):
+        first, end = batch.starts[position], batch.starts[position + 1]
+        layers.embed(rows_of(batch.surveys, first, end), table, context[position:], out[first:end])
+
+
+@compiled
+def embed_backward(
+    batch: Batch, out: FloatRows, gradient: FloatRows, to_table: FloatRows, to_context: FloatRows
 ) -> None:
-    """The gradient before a relu: for each row, and summed for each position."""
     for position in range(len(to_context)):
-        for row in range(survey.starts[position], survey.starts[position + 1]):
-            for lane in range(0, output.shape[1], LANES):
-                inner = if_positive(load(output, row, lane), load(gradient, row, lane))
-                store(to, row, lane, inner)
-                store(to_context, position, lane, load(to_context, position, lane) + inner)
+        for row in range(batch.starts[position], batch.starts[position + 1]):
+            for lane in range(0, out.shape[1], LANES):
+                outer = load(gradient, row, lane)
+                inner = if_at_least(load(out, row, lane), fraction(out, _TINY), outer)
+                _add(to_context, position, lane, inner)
+                for direction in range(DIRECTIONS):
+                    _add(to_table, batch.surveys.lines[row, direction], lane, inner)
 
 
 @compiled
-def embed_backward(survey: Survey, gradient: FloatRows, to_table: FloatRows) -> None:
-    for row in range(NOWHERE + 1, len(gradient)):
-        for line in survey.lines[row]:
-            for lane in range(0, gradient.shape[1], LANES):
-                store(to_table, line, lane, load(to_table, line, lane) + load(gradient, row, lane))
+def pool(batch: Batch, features: FloatRows, out: FloatRows) -> None:
+    for position in range(len(out)):
+        layers.pool(features[batch.starts[position] : batch.starts[position + 1]], out[position:])
 
 
 @compiled
-def mix_backward(survey: Survey, star: Star, gradient: FloatRows, to: Star) -> None:
-    for row in range(NOWHERE + 1, len(gradient)):
-        neighbours = survey.neighbours[row]
-        for direction in range(DIRECTIONS):
-            line = survey.lines[row, direction]
-            for lane in range(0, gradient.shape[1], LANES):
-                outer, heard = load(gradient, row, lane), fraction(gradient, 0.0)
-                gated = outer * load(star.gates, line, lane)
-                for distance in range(ARM):
-                    tap = direction * ARM + distance
-                    ahead, behind = neighbours[2 * tap], neighbours[2 * tap + 1]
-                    both = load(star.messages, ahead, lane) + load(star.messages, behind, lane)
-                    weight = load(star.taps, tap, lane)
-                    heard, share = heard + weight * both, weight * gated
-                    store(to.taps, tap, lane, load(to.taps, tap, lane) + gated * both)
-                    store(to.messages, ahead, lane, load(to.messages, ahead, lane) + share)
-                    store(to.messages, behind, lane, load(to.messages, behind, lane) + share)
-                store(to.gates, line, lane, load(to.gates, line, lane) + outer * heard)
-    to.messages[NOWHERE] = 0
+def _pool_backward(features: FloatRows, out: FloatRows, gradient: FloatRows, to: FloatRows) -> None:
+    """Points that tie for a maximum are alike, so the first of them can stand for all."""
+    channels, to[NOWHERE] = features.shape[1], 0
+    for lane in range(0, channels, LANES):
+        highest, left = load(out, 0, channels + lane), load(gradient, 0, channels + lane)
+        of_sum = load(gradient, 0, lane) * fraction(to, SUM_SCALE)
+        for row in range(NOWHERE + 1, len(features)):
+            taken = if_at_least(load(features, row, lane), highest, left)
+            left = left + taken * fraction(to, -1.0)
+            store(to, row, lane, of_sum + taken)
 
 
 @compiled
 def pool_backward(
-    survey: Survey, features: FloatRows, pooled: FloatRows, gradient: FloatRows, to: FloatRows
+    batch: Batch, features: FloatRows, out: FloatRows, gradient: FloatRows, to: FloatRows
 ) -> None:
-    """Points that tie for a maximum share its gradient."""
-    channels = features.shape[1]
-    for position in range(len(pooled)):
-        first, end = survey.starts[position], survey.starts[position + 1]
-        highest, ties = pooled[position, channels:], to[NOWHERE]
-        of_sum, of_highest = gradient[position, :channels], gradient[position, channels:]
-        for row in range(first, end):
-            for channel in range(channels):
-                ties[channel] += np.float32(features[row, channel] == highest[channel])
-        for channel in range(channels):
-            ties[channel] = of_highest[channel] / max(np.float32(1), ties[channel])
-        for row in range(first, end):
-            for channel in range(channels):
-                is_highest = np.float32(features[row, channel] == highest[channel])
-                to[row, channel] = (
-                    np.float32(SUM_SCALE) * of_sum[channel] + is_highest * ties[channel]
-                )
-        ties[:] = 0
+    for position in range(len(out)):
+        first, end = batch.starts[position], batch.starts[position + 1]
+        _pool_backward(features[first:end], out[position:], gradient[position:], to[first:end])
+
+
+@compiled
+def block(batch: Batch, weights: Block, inner: Inner, features: FloatRows, out: FloatRows) -> None:
+    for position in range(len(inner.pooled)):
+        first, end = batch.starts[position], batch.starts[position + 1]
+        survey, here = rows_of(batch.surveys, first, end), _part(inner, first, end, position)
+        _copy(features[first:end], out[first:end])
+        layers.block(survey, layers.Block(*weights), layers.Inner(*here), out[first:end])
+
+
+@compiled
+def _mix_backward(
+    survey: Survey,
+    weights: Block,
+    to: Block,
+    messages: FloatRows,
+    to_inner: Inner,
+    gated: FloatRows,
+) -> None:
+    """A point is a neighbour of its neighbours, so gradients are gathered as messages are.
+
+    `gated` is scratch.
+    """
+    gated[NOWHERE] = 0
+    for direction in range(DIRECTIONS):
+        for lane in range(0, messages.shape[1], LANES):
+            for row in range(NOWHERE + 1, len(messages)):
+                line, heard = survey.lines[row, direction], fraction(messages, 0.0)
+                for distance in range(ARM):
+                    tap = direction * ARM + distance
+                    both = pair(survey, messages, row, tap, lane)
+                    heard = heard + load(weights.taps, tap, lane) * both
+                outer = load(to_inner.mixed, row, lane)
+                _add(to.gates, line, lane, outer * heard)
+                store(gated, row, lane, outer * load(weights.gates, line, lane))
+            for row in range(NOWHERE + 1, len(messages)):
+                sent, total = load(messages, row, lane), load(to_inner.messages, row, lane)
+                for distance in range(ARM):
+                    tap = direction * ARM + distance
+                    both = pair(survey, gated, row, tap, lane)
+                    total = total + load(weights.taps, tap, lane) * both
+                    _add(to.taps, tap, lane, sent * both)
+                store(to_inner.messages, row, lane, total)
+
+
+@compiled
+def block_backward(
+    batch: Batch,
+    turned: Block,
+    to: Block,
+    inner: Inner,
+    room: Inner,
+    features: FloatRows,
+    gradient: FloatRows,
+    to_features: FloatRows,
+) -> None:
+    """The layers of `turned` are transposed, and have no biases."""
+    for position in range(len(inner.pooled)):
+        first, end = batch.starts[position], batch.starts[position + 1]
+        here, to_here = _part(inner, first, end, position), _part(room, 0, end - first, 0)
+        survey = rows_of(batch.surveys, first, end)
+        inputs, outer, to_inputs = features[first:end], gradient[first:end], to_features[first:end]
+
+        layer_backward(here.mixed, outer, to.out)
+        transform(outer, turned.out, to_here.mixed, Finish.STORE)
+        _relu_backward(here.mixed, to_here.mixed, to_here.mixed)
+        to_here.context[0] = 0
+        _add_up(to_here.mixed, to_here.context)
+        layer_backward(here.pooled, to_here.context, to.context)
+        transform(to_here.context, turned.context, to_here.pooled, Finish.STORE)
+        _pool_backward(here.messages, here.pooled, to_here.pooled, to_here.messages)
+        _mix_backward(survey, turned, to, here.messages, to_here, to_inputs)
+        _relu_backward(here.messages, to_here.messages, to_here.messages)
+
+        _copy(outer, to_inputs)
+        layer_backward(inputs, to_here.mixed, to.own)
+        transform(to_here.mixed, turned.own, to_inputs, Finish.ADD)
+        layer_backward(inputs, to_here.messages, to.message)
+        transform(to_here.messages, turned.message, to_inputs, Finish.ADD)

@@ -176,12 +176,13 @@ class StarNetwork(Network):
         return [each for each in self.parameters() if each.ndim == 2 and len(each) > 1]
 
     def accelerated(self) -> Self:
-        compiled = {
+        compiled: dict[type, type[nn.Module]] = {
             ListPoints: accelerator.ListPoints,
             Embed: accelerator.Embed,
+            StarBlock: accelerator.Block,
             Pool: accelerator.Pool,
-            Mix: accelerator.Mix,
-            nn.ReLU: accelerator.relu,
+            nn.Linear: accelerator.Linear,
+            nn.ReLU: accelerator.Relu,
         }
         return self.with_layers_replaced(compiled)
 

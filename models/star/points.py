@@ -44,7 +44,7 @@ def listing_pays(planes: Tensor) -> bool:
 
 class ListPoints(nn.Module):
     steps: Tensor  # [direction, distance, arm, dx or dy]
-    digits: Tensor  # [1, distance]: an arm read as a number
+    digits: Tensor  # [distance, 1]: an arm read as a number
     arm_numbers: Tensor
     arm_contents: Tensor
     line_arms: Tensor
@@ -54,7 +54,7 @@ class ListPoints(nn.Module):
         reaches = torch.arange(1, SIGHT + 1).view(-1, 1, 1) * torch.tensor([[1], [-1]])
         constants = {
             "steps": torch.tensor(_STEPS).view(-1, 1, 1, 2) * reaches,
-            "digits": float(survey.CONTENTS) ** torch.arange(SIGHT)[None],
+            "digits": survey.CONTENTS ** torch.arange(SIGHT)[:, None],
             "arm_numbers": torch.tensor(survey.ARM_NUMBERS),
             "arm_contents": torch.tensor(survey.arm_contents()),
             "line_arms": torch.tensor(survey.LINE_ARMS, dtype=torch.uint8),
@@ -89,8 +89,9 @@ class ListPoints(nn.Module):
             padded = functional.pad(boards, [SIGHT] * 4, value=border)
             return padded.flatten().gather(0, star.flatten())
 
-        contents = along(star, survey.MINE * mine + survey.THEIRS * theirs, survey.OUTSIDE)
-        arms = (self.digits @ contents.view(DIRECTIONS, SIGHT, -1)).long().flatten()
+        stones = (survey.MINE * mine + survey.THEIRS * theirs).long()  # half precision would round
+        contents = along(star, stones, survey.OUTSIDE).view(DIRECTIONS, SIGHT, -1)
+        arms = (self.digits * contents).sum(dim=1).flatten()
         ahead, behind = self.arm_numbers.gather(0, arms).view(DIRECTIONS, 2, -1).unbind(1)
         high, low = torch.maximum(ahead, behind), torch.minimum(ahead, behind)
         return Points(

@@ -1,15 +1,22 @@
 import numpy as np
 import pytest
 
-from gomoku_zero.evaluation.star.dense import ROWS, UNIT, Finish, fixed, packed, transform
-from gomoku_zero.lanes import LANES, WHOLE
+from gomoku_zero.compiled import compiled
+from gomoku_zero.evaluation.star import dense
+from gomoku_zero.evaluation.star.dense import UNIT, Finish, fixed, packed
+from gomoku_zero.lanes import LANES, WHOLE, IntRows, ShortRows
+
+
+@compiled
+def transform(inputs: ShortRows, layer: IntRows, out: ShortRows, finish: int) -> None:
+    dense.transform(inputs, layer, out, finish)
 
 
 @pytest.mark.parametrize("finish", Finish)
 def test_a_product_is_numpys_at_every_shape_and_leaves_later_rows_alone(finish):
     rng = np.random.default_rng(0)
     for _ in range(60):
-        rows, inner, columns = rng.integers([0, 1, 1], [4, 15, 8]) * [ROWS, 2, LANES]
+        rows, inner, columns = rng.integers([0, 1, 1], [16, 15, 8]) * [1, 2, LANES]
         left, out = fixed(rng.normal(size=(rows, inner))), fixed(rng.normal(size=(20, columns)))
         weights = rng.normal(size=(columns, inner)) * 10 ** rng.uniform(-2, 0.3, (columns, 1))
         biases, expected = rng.normal(size=columns), out / UNIT
@@ -19,11 +26,11 @@ def test_a_product_is_numpys_at_every_shape_and_leaves_later_rows_alone(finish):
             Finish.RECTIFY: np.maximum(product, 0),
             Finish.ADD: product + expected[:rows],
         }[finish]
-        transform(left, packed(weights, biases), out, rows, finish)
+        transform(left, packed(weights, biases), out[:rows], finish)
         np.testing.assert_allclose(out / UNIT, expected, atol=2 / UNIT)
 
 
 def test_a_product_beyond_the_range_stops_at_its_end():
-    left, out = fixed(np.full((ROWS, 2), 50.0)), fixed(np.zeros((ROWS, LANES)))
-    transform(left, packed(np.array([[2.0, 2], [-2, -2]]), np.zeros(2)), out, ROWS, Finish.STORE)
+    left, out = fixed(np.full((1, 2), 50.0)), fixed(np.zeros((1, LANES)))
+    transform(left, packed(np.array([[2.0, 2], [-2, -2]]), np.zeros(2)), out, Finish.STORE)
     assert out[0, :2].tolist() == [WHOLE - 1, -WHOLE]

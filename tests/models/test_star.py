@@ -129,6 +129,15 @@ def test_a_five_looks_unlike_an_overline():
     assert [line[..., 0].sum() for line in lines] == [5, 4]
 
 
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_half_precision_finds_the_same_lines(dtype):
+    list_points, planes = small_network(shape=STAR).list_points, torch.from_numpy(boards(15))
+    exact = list_points(planes.float())
+    with torch.autocast("cpu", dtype):
+        torch.testing.assert_close(list_points(planes.float()), exact)
+    torch.testing.assert_close(list_points.to(dtype)(planes.to(dtype))[:-1], exact[:-1])
+
+
 def test_following_the_mean_of_a_layers_inputs_does_not_change_its_answers():
     layer, inputs = CentredLinear(6, 3), 5 + torch.randn(10, 6)
     before = layer.eval()(inputs)
@@ -158,6 +167,13 @@ def test_a_wrong_compiled_gradient_is_not_used(size, monkeypatch, caplog):
     assert fastest_learner(network, size) is network
     (line,) = caplog.messages
     assert "compiled gradients do not fit" in line
+
+
+def test_compiled_gradients_that_rounding_spoils_once_are_still_used(monkeypatch, caplog):
+    verdicts, network = iter([False, True]), small_network(shape=STAR)
+    monkeypatch.setattr("models.accelerators._agree", lambda *_: next(verdicts))
+    assert fastest_learner(network, 9) is not network
+    assert not caplog.messages
 
 
 @pytest.mark.parametrize("symmetry", range(SYMMETRIES))

@@ -77,7 +77,8 @@ def test_after_an_edit_what_is_trained_exported_and_played_is_one_function(
 @pytest.mark.parametrize(
     ("old", "new", "misfits"),
     [
-        ("features + change", "features + change / 2", ["evaluator"]),
+        ("forwards + backwards", "forwards * backwards", ["evaluator"]),
+        ("features + change", "features + change / 2", ["gradients", "evaluator"]),
         (
             "head = nn.Linear(channels,",
             "head = nn.Linear(channels, bias=False, out_features=",

@@ -1,6 +1,7 @@
-"""Matrix products in 16-bit integers, which are most of the star network's arithmetic.
+"""Matrix products, which are most of the star network's arithmetic.
 
-A processor multiplies twice as many of these at once as of float32, and they take half the cache.
+The learner's are in float32. The evaluator's are in int16, of which a processor multiplies twice as
+many at once.
 """
 
 from enum import IntEnum
@@ -8,14 +9,14 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from gomoku_zero.compiled import FloatRows, Floats, compiled, inlined
+from gomoku_zero.compiled import FloatRows, Floats, generic, inlined
 from gomoku_zero.lanes import (
     LANES,
     WHOLE,
+    AnyRows,
     IntRows,
     Lanes,
-    ShortRows,
-    add_pair,
+    add_product,
     aligned,
     fraction,
     has_feature,
@@ -26,13 +27,13 @@ from gomoku_zero.lanes import (
 )
 
 UNIT = 512  # a feature of 1.0, so they run from -64 to 64
-ROWS = 4  # worked on at once, to share each load of the weights
-_BIASES, _SHIFTS, _PAIRS = range(3)  # the rows of a layer; the last is the first of many
+BIASES, SHIFTS, WEIGHTS = range(3)  # the rows of a layer; the last is the first of many
+_ROWS = 4  # worked on at once, to share each load of the weights
 _MOST_SHIFT = 13  # which leaves an int32 room for eight times the features' range
 # A product takes several cycles, so as many sums are under way as there are registers for.
 _WIDEST = 3 * LANES if has_feature("avx512bw") else LANES
 _Sums = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each of the rows
-_Product = tuple[ShortRows, IntRows, ShortRows, int, int]  # the arguments of `transform`
+_Product = tuple[AnyRows, AnyRows, AnyRows, AnyRows, int]  # the arguments of `multiply`
 
 
 class Finish(IntEnum):
@@ -55,58 +56,60 @@ def packed(weights: FloatRows, biases: Floats) -> IntRows:
 
 
 @inlined
-def _add_pairs(inputs: ShortRows, row: int, pair: int, weights: Lanes, sums: _Sums) -> _Sums:
-    return (
-        add_pair(inputs, row, 2 * pair, weights, sums[0]),
-        add_pair(inputs, row + 1, 2 * pair, weights, sums[1]),
-        add_pair(inputs, row + 2, 2 * pair, weights, sums[2]),
-        add_pair(inputs, row + 3, 2 * pair, weights, sums[3]),
-    )
+def _add_products(factors: tuple[float, ...], weights: Lanes, sums: _Sums) -> _Sums:
+    a, b = add_product(factors[0], weights, sums[0]), add_product(factors[1], weights, sums[1])
+    c, d = add_product(factors[2], weights, sums[2]), add_product(factors[3], weights, sums[3])
+    return a, b, c, d
 
 
 @inlined
-def _finish(layer: IntRows, out: ShortRows, row: int, lane: int, sums: _Sums, finish: int) -> None:
-    for offset in range(ROWS):
-        result = narrowed(sums[offset], load(layer, _SHIFTS, lane))
-        if finish == Finish.RECTIFY:
-            result = larger(result, fraction(out, 0.0))
-        elif finish == Finish.ADD:
-            result = result + load(out, row + offset, lane)
-        store(out, row + offset, lane, result)
+def _finish(product: _Product, row: int, lane: int, sums: _Sums) -> None:
+    _, _, layer, out, finish = product
+    for offset in range(_ROWS):
+        if row + offset < len(out):
+            result = narrowed(sums[offset], load(layer, SHIFTS, lane))
+            if finish == Finish.RECTIFY:
+                result = larger(result, fraction(out, 0.0))
+            elif finish == Finish.ADD:
+                result = result + load(out, row + offset, lane)
+            store(out, row + offset, lane, result)
 
 
 @inlined
 def _columns(product: _Product, first: int, width: int) -> None:
-    """`transform` for `width` times `LANES` columns. The compiler drops the sums not stored."""
-    inputs, layer, out, count, finish = product
-    second, third = first + LANES * (width > 1), first + 2 * LANES * (width > 2)
-    for row in range(0, count, ROWS):
-        x, y, z = (
-            load(layer, _BIASES, first),
-            load(layer, _BIASES, second),
-            load(layer, _BIASES, third),
-        )
+    """`multiply` for `width` times `LANES` columns. The compiler drops the sums not stored."""
+    inputs, weights, layer, out, _ = product
+    second, third, last = first + LANES * (width > 1), first + 2 * LANES * (width > 2), len(out) - 1
+    x, y, z = load(layer, BIASES, first), load(layer, BIASES, second), load(layer, BIASES, third)
+    for row in range(0, len(out), _ROWS):
         a, b, c = (x, x, x, x), (y, y, y, y), (z, z, z, z)
-        for pair in range(len(layer) - _PAIRS):
-            a = _add_pairs(inputs, row, pair, load(layer, _PAIRS + pair, first), a)
-            b = _add_pairs(inputs, row, pair, load(layer, _PAIRS + pair, second), b)
-            c = _add_pairs(inputs, row, pair, load(layer, _PAIRS + pair, third), c)
-        _finish(layer, out, row, first, a, finish)
+        i, j, k = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+        for inner in range(len(weights)):
+            factors = inputs[row, inner], inputs[i, inner], inputs[j, inner], inputs[k, inner]
+            a = _add_products(factors, load(weights, inner, first), a)
+            b = _add_products(factors, load(weights, inner, second), b)
+            c = _add_products(factors, load(weights, inner, third), c)
+        _finish(product, row, first, a)
         if width > 1:
-            _finish(layer, out, row, second, b, finish)
+            _finish(product, row, second, b)
         if width > 2:
-            _finish(layer, out, row, third, c, finish)
+            _finish(product, row, third, c)
 
 
-@compiled
-def transform(inputs: ShortRows, layer: IntRows, out: ShortRows, count: int, finish: int) -> None:
-    """inputs @ weights.T + biases, for the first `count` rows, rounded up to `ROWS`."""
-    product = inputs, layer, out, count, finish
-    for lane in range(0, layer.shape[1], _WIDEST):
-        columns = min(_WIDEST, layer.shape[1] - lane)
+@generic
+def multiply(inputs: AnyRows, weights: AnyRows, layer: AnyRows, out: AnyRows, finish: int) -> None:
+    """inputs @ weights + the layer's biases, for as many rows as `out` has."""
+    product = inputs, weights, layer, out, finish
+    for lane in range(0, out.shape[1], _WIDEST):
+        columns = min(_WIDEST, out.shape[1] - lane)
         if columns > 2 * LANES:
             _columns(product, lane, 3)
         elif columns > LANES:
             _columns(product, lane, 2)
         else:
             _columns(product, lane, 1)
+
+
+@inlined
+def transform(inputs: AnyRows, layer: AnyRows, out: AnyRows, finish: int) -> None:
+    multiply(inputs.view(layer.dtype), layer[WEIGHTS:], layer, out, finish)

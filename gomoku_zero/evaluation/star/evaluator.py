@@ -8,21 +8,30 @@ import numpy as np
 from gomoku_zero.compiled import FloatRows, Floats, compiled
 from gomoku_zero.evaluation.evaluator import Evaluation
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch
-from gomoku_zero.evaluation.star.dense import ROWS, UNIT, Finish, transform
-from gomoku_zero.evaluation.star.layers import Star, embed, mix, pool
-from gomoku_zero.evaluation.star.survey import NOWHERE, Survey, new_survey, survey_batch
+from gomoku_zero.evaluation.star.dense import UNIT, Finish, transform
+from gomoku_zero.evaluation.star.layers import Block, Inner, block, embed, pool
+from gomoku_zero.evaluation.star.survey import (
+    NOWHERE,
+    Scratch,
+    Survey,
+    new_room,
+    rows_of,
+    survey_position,
+)
 from gomoku_zero.evaluation.star.weights import HIDDEN, StarWeights
-from gomoku_zero.lanes import ShortRows, aligned
+from gomoku_zero.lanes import LANES, ShortRows, aligned
 
 
 class Workspace(NamedTuple):
     """For one position at a time, whose features then stay in the fastest cache."""
 
     survey: Survey
-    features: ShortRows  # these three: [row of the survey]
+    scratch: Scratch
+    features: ShortRows  # these four: [row of the survey]
     messages: ShortRows
     mixed: ShortRows
-    pooled: ShortRows  # these three use their first row
+    outputs: ShortRows
+    pooled: ShortRows  # these three have one row
     context: ShortRows
     hidden: ShortRows
 
@@ -31,28 +40,25 @@ class Workspace(NamedTuple):
 def _evaluate(
     weights: StarWeights, space: Workspace, batch: PlaneBatch, logits: FloatRows, values: Floats
 ) -> None:
-    survey, features, messages, mixed, pooled, context, hidden = space
     for position in range(len(batch)):
-        survey_batch(batch[position : position + 1], survey)
-        rows, colour = survey.starts[1], int(batch[position, Plane.COLOUR.value, 0, 0] < 0)
-        embed(survey, weights.embeddings, weights.colours[colour : colour + 1], features)
-        for block in range(len(weights.taps)):
-            transform(features, weights.message[block], messages, rows, Finish.RECTIFY)
-            pool(survey, messages, pooled[:1])
-            transform(pooled, weights.context[block], context, 1, Finish.STORE)
-            transform(features, weights.own[block], mixed, rows, Finish.STORE)
-            mix(survey, Star(messages, weights.taps[block], weights.gates), context[:1], mixed)
-            transform(mixed, weights.out[block], features, rows, Finish.ADD)
-        transform(features, weights.head, mixed, rows, Finish.RECTIFY)
+        rows = survey_position(batch[position], space.survey, space.scratch)
+        survey, features = rows_of(space.survey, 0, rows), space.features[:rows]
+        inner = Inner(space.messages[:rows], space.mixed[:rows], space.pooled, space.context)
+        colour = int(batch[position, Plane.COLOUR.value, 0, 0] < 0)
+        embed(survey, weights.embeddings, weights.colours[colour:], features)
+        for n in range(len(weights.taps)):
+            layers = weights.message[n], weights.context[n], weights.own[n], weights.out[n]
+            block(survey, Block(*layers, weights.taps[n], weights.gates), inner, features)
+        transform(features, weights.head, inner.mixed, Finish.RECTIFY)
 
-        transform(mixed, weights.policy, messages, rows, Finish.STORE)
+        transform(inner.mixed, weights.policy, space.outputs[:rows], Finish.STORE)
         logits[position] = weights.far_logit
         for row in range(NOWHERE + 1, rows):
-            logits[position, survey.points[row]] = messages[row, 0] / UNIT
-        pool(survey, mixed, pooled[:1])
-        transform(pooled, weights.value_hidden, hidden, 1, Finish.RECTIFY)
-        transform(hidden, weights.value, context, 1, Finish.STORE)
-        values[position] = math.tanh(context[0, 0] / UNIT)
+            logits[position, survey.points[row]] = space.outputs[row, 0] / UNIT
+        pool(inner.mixed, space.pooled)
+        transform(space.pooled, weights.value_hidden, space.hidden, Finish.RECTIFY)
+        transform(space.hidden, weights.value, space.outputs[:1], Finish.STORE)
+        values[position] = math.tanh(space.outputs[0, 0] / UNIT)
 
 
 class StarEvaluator:
@@ -60,9 +66,10 @@ class StarEvaluator:
 
     def __init__(self, weights: StarWeights, size: int) -> None:
         self._weights, self._size, width = weights, size, weights.head.shape[1]
-        shapes = [(size * size + ROWS, width)] * 3 + [(ROWS, n) for n in (2 * width, width, HIDDEN)]
+        shapes = [(1 + size * size, n) for n in (width, width, width, LANES)]
+        shapes += [(1, n) for n in (2 * width, width, HIDDEN)]
         arrays = (aligned(np.zeros(shape), np.int16) for shape in shapes)
-        self._space = Workspace(new_survey(1, size), *arrays)
+        self._space = Workspace(*new_room(1, size), *arrays)
 
     def __call__(self, planes: PlaneBatch) -> Evaluation:
         assert planes.shape[2:] == (self._size, self._size), "compiled code checks no bounds"

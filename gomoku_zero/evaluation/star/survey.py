@@ -14,8 +14,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gomoku_zero.compiled import Record, compiled, field, unsigned
-from gomoku_zero.evaluation.planes import Plane, PlaneBatch, Planes
+from gomoku_zero.compiled import Record, compiled, field, inlined, unsigned
+from gomoku_zero.evaluation.planes import Plane, Planes
 from gomoku_zero.game.board import CELLS, STEPS, cell_at
 from gomoku_zero.game.rules import MAX_SIZE
 
@@ -70,24 +70,22 @@ class Scratch(Record):
 
 
 class Survey(NamedTuple):
-    """One row for each listed point of several positions, after the row `NOWHERE`."""
+    """The row `NOWHERE`, and then one for each listed point of a position."""
 
-    starts: Numbers  # [position]: its first row; and at the end, the number of rows
     points: Numbers  # y * size + x
     lines: NumberRows  # [row, direction]: line numbers
     neighbours: NumberRows  # [row, (direction, distance, arm)]: rows
-    scratch: Scratch
 
 
-def new_survey(positions: int, size: int) -> Survey:
-    rows = 1 + positions * size * size
-    return Survey(
-        np.zeros(positions + 1, np.uint32),
-        np.empty(rows, np.uint32),
-        np.zeros((rows, DIRECTIONS), np.uint32),
-        np.empty((rows, DIRECTIONS * ARM * 2), np.uint32),
-        Scratch.new(contents=OUTSIDE),
-    )
+def new_room(positions: int, size: int) -> tuple[Survey, Scratch]:
+    rows = positions * (1 + size * size)
+    shapes = [rows], [rows, DIRECTIONS], [rows, DIRECTIONS * ARM * 2]
+    return Survey(*(np.empty(each, np.uint32) for each in shapes)), Scratch.new(contents=OUTSIDE)
+
+
+@inlined
+def rows_of(survey: Survey, first: int, end: int) -> Survey:
+    return Survey(survey.points[first:end], survey.lines[first:end], survey.neighbours[first:end])
 
 
 @compiled
@@ -111,9 +109,8 @@ def _read_stones(planes: Planes, scratch: Scratch) -> None:
 
 
 @compiled
-def _list_points(planes: Planes, survey: Survey, first: int) -> int:
-    """List one position's points from the row `first` on, and return the next free row."""
-    scratch, size, end = survey.scratch, planes.shape[1], first
+def _list_points(planes: Planes, survey: Survey, scratch: Scratch) -> int:
+    size, end = planes.shape[1], NOWHERE + 1
     _read_stones(planes, scratch)
     for y in range(size):
         for x in range(size):
@@ -127,9 +124,11 @@ def _list_points(planes: Planes, survey: Survey, first: int) -> int:
 
 
 @compiled
-def _follow_lines(survey: Survey, size: int, first: int, end: int) -> None:
-    scratch = survey.scratch
-    for row in range(first, end):
+def survey_position(planes: Planes, survey: Survey, scratch: Scratch) -> int:
+    """Fill the first rows of `survey`, and return their number."""
+    size, end = planes.shape[1], _list_points(planes, survey, scratch)
+    survey.lines[NOWHERE] = 0
+    for row in range(NOWHERE + 1, end):
         y, x = divmod(survey.points[row], size)
         cell, neighbours = cell_at(x, y), survey.neighbours[row]
         for direction in range(DIRECTIONS):
@@ -144,12 +143,4 @@ def _follow_lines(survey: Survey, size: int, first: int, end: int) -> None:
             one, other = ARM_NUMBERS[ahead], ARM_NUMBERS[behind]
             high = max(one, other)
             survey.lines[row, direction] = high * (high + 1) // 2 + min(one, other)
-
-
-@compiled
-def survey_batch(batch: PlaneBatch, survey: Survey) -> None:
-    survey.starts[0] = first = NOWHERE + 1
-    for position in range(len(batch)):
-        end = _list_points(batch[position], survey, first)
-        _follow_lines(survey, batch.shape[2], first, end)
-        survey.starts[position + 1] = first = end
+    return end

@@ -6,18 +6,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gomoku_zero.errors import ModelError, SettingError
-from gomoku_zero.evaluation.model import MODEL_NAME, load_model
+from gomoku_zero.evaluation.model import MODEL_NAME, ModelInfo, load_model
 from gomoku_zero.frontends.web import limits
 from gomoku_zero.frontends.web.schemas import PLAYERS, Engine, Network
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.rules import Rule
 from gomoku_zero.players.network import shipped_model
 from gomoku_zero.players.player import Player
-from gomoku_zero.players.spec import DIFFICULTIES, make_player
+from gomoku_zero.players.spec import DIFFICULTIES, MODEL_USERS, make_player
 
 SHIPPED = "built-in"
 
-_MODEL_USERS = ("net", "policy", *DIFFICULTIES)
 _Key = tuple[str, Path | None, Rule, int]  # a player's name, its model, and what it is prepared for
 
 
@@ -26,7 +25,7 @@ class Roster:
 
     def __init__(self, models: Sequence[Path]) -> None:
         self._paths: dict[str, Path | None] = {}
-        self._infos = {SHIPPED: shipped_model().info}
+        self._infos: dict[str, ModelInfo] = {}
         for path in models:
             name = self._free_name(path)
             self._paths[name], self._infos[name] = path.resolve(), load_model(path).info
@@ -43,7 +42,7 @@ class Roster:
     def offers(self, rule: Rule) -> dict[str, list[str]]:
         """The players, each with the models that it can be given under `rule`."""
         usable = [model for model, own in self.models.items() if own in (None, rule)]
-        return {name: usable if name in _MODEL_USERS else [] for name in PLAYERS}
+        return {name: usable if name in MODEL_USERS else [] for name in PLAYERS}
 
     def engine(self, name: str, model: str | None, game: Game) -> Engine:
         """What would play `game` under this name. It is an error if nothing can."""
@@ -54,7 +53,7 @@ class Roster:
             raise SettingError(f"unknown model {model!r:.40}; choose from {', '.join(self._paths)}")
         model = model or next(iter(self._paths))
         info = shipped_model(game.rule).info if model == SHIPPED else self._infos[model]
-        if name in _MODEL_USERS and info.rule is not game.rule:
+        if name in MODEL_USERS and info.rule is not game.rule:
             raise ModelError(
                 f"{model} was trained for {info.rule}, not {game.rule}; "
                 "choose another player or model"
@@ -85,7 +84,7 @@ class Roster:
     def _plays_with_network(self, name: str, model: str, game: Game) -> bool:
         if name in DIFFICULTIES and model == SHIPPED:  # else the pattern engine stands in
             return shipped_model(game.rule).knows(game.size)
-        return name in _MODEL_USERS
+        return name in MODEL_USERS
 
     def _take(self, key: _Key) -> Player | None:
         with self._lock:
@@ -105,7 +104,7 @@ class Roster:
         path = path.resolve()
         name = stem = path.parent.name if path.name == MODEL_NAME else path.name
         copies = 1
-        while name in self._infos:
+        while name == SHIPPED or name in self._infos:
             copies += 1
             name = f"{stem} ({copies})"
         return name
