@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from gomoku_zero.errors import ModelError
 from gomoku_zero.evaluation.comparison import TOLERANCE, largest_difference
 from gomoku_zero.evaluation.int8 import FLOAT_PREFIX
-from gomoku_zero.evaluation.onnx_evaluator import INPUT, OUTPUTS, OnnxEvaluator
+from gomoku_zero.evaluation.onnx_evaluator import INPUT, OUTPUTS, UNCERTAINTY, OnnxEvaluator
 from gomoku_zero.evaluation.probes import probe_positions
 from models.graph import Graph
 from models.network import Network
@@ -32,9 +32,10 @@ class _Playing(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, planes: Tensor) -> tuple[Tensor, ...]:
         heads = self.network(planes)
-        return heads["policy"], heads["value"].tanh()
+        value = heads["value"].tanh()
+        return heads["policy"], value, *([heads[UNCERTAINTY]] if UNCERTAINTY in heads else [])
 
 
 @contextmanager
@@ -54,19 +55,21 @@ def export_graph(network: Network, size: int) -> Graph:
     for layer in playing.modules():  # it would write out all that follows from a fixed buffer
         for name, buffer in list(layer.named_buffers(recurse=False)):
             layer.register_buffer(name, buffer, persistent=True)
+    planes = torch.from_numpy(probe_positions(size, 2)).float()
     with _exporter_heard():
         torch.onnx.export(
             playing,
-            (torch.from_numpy(probe_positions(size, 2)).float(),),
+            (planes,),
             file,  # type: ignore[arg-type]
             input_names=[INPUT],
-            output_names=OUTPUTS,
+            output_names=[*OUTPUTS, UNCERTAINTY][: len(playing(planes))],
             opset_version=_OPSET,
             dynamic_axes=_FREE_AXES,
             do_constant_folding=False,  # so that each weight can be replaced
             dynamo=False,  # tracing takes half a second, and torch.export fifty times as long
         )
     model = onnx.load_from_string(file.getvalue())
+    del model.graph.output[len(OUTPUTS) :]
     _rename(model.graph, network)
     graph = Graph(model.SerializeToString())
     other = network.jittered(seed=1)

@@ -7,11 +7,13 @@ from typing import ClassVar, Self
 import torch
 from torch import Tensor, nn
 
-from gomoku_zero.evaluation.evaluator import Arrays, Evaluation
+from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, with_uncertainties
+from gomoku_zero.evaluation.onnx_evaluator import UNCERTAINTY
 from gomoku_zero.evaluation.planes import PlaneBatch
 from models.shape import NetworkShape
 
 # By name. Playing needs "policy", the logits [N, size * size], and "value" [N], before its tanh.
+# It also uses "value_uncertainty" [N], if there is one: see `evaluator.Uncertain`.
 # Any others are for `training/learning/losses.py` alone.
 Heads = dict[str, Tensor]
 
@@ -60,7 +62,10 @@ class Network(nn.Module):
     def evaluate(self, planes: PlaneBatch) -> Evaluation:
         """The definition as an evaluator on the CPU, which every faster form is checked against."""
         heads = self(torch.from_numpy(planes).float())
-        return heads["policy"].numpy(), heads["value"].tanh().numpy()
+        pair = heads["policy"].numpy(), heads["value"].tanh().numpy()
+        return (
+            with_uncertainties(*pair, heads[UNCERTAINTY].numpy()) if UNCERTAINTY in heads else pair
+        )
 
     def with_layers_replaced(self, others: Mapping[type, type[nn.Module]]) -> Self:
         """A copy in which each layer of these classes has the other's code, and its own weights."""

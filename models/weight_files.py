@@ -18,7 +18,7 @@ from models.network import Network
 from models.shape import NetworkShape
 from models.star.migration import migrate
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CHECKPOINT_NAME = "checkpoint.safetensors"  # inside a run directory
 
 Tensors = dict[str, Tensor]
@@ -91,10 +91,10 @@ def load_checkpoint(path: Path, own: NetworkShape | None = None) -> Checkpoint:
                     {name: file.get_tensor(name).clone() for name in file.keys()},  # noqa: SIM118
                     json.loads(header["progress"]),
                 )
-            if version == 1:
-                migrate(checkpoint.tensors, "teacher/")
+            if version < FORMAT_VERSION:
+                migrate(checkpoint.tensors, "teacher/", version)
                 if checkpoint.shape.kind == "star":
-                    migrate(checkpoint.tensors, "")
+                    migrate(checkpoint.tensors, "", version)
     except PermissionError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from None
     except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):

@@ -14,6 +14,25 @@ Evaluator = Callable[[PlaneBatch], Evaluation]
 Arrays = Mapping[str, NDArray[np.float32]]  # a network's weights, by their names in a model file
 
 
+class Uncertain(tuple[FloatRows, Floats]):
+    """An `Evaluation` that also says how far off each value may be. It still unpacks as a pair."""
+
+    uncertainties: Floats  # the log of the expected squared error, over that of a usual position
+
+
+def with_uncertainties(logits: FloatRows, values: Floats, uncertainties: Floats) -> Evaluation:
+    evaluation = Uncertain((logits, values))
+    evaluation.uncertainties = uncertainties
+    return evaluation
+
+
+def uncertainties_of(evaluation: Evaluation) -> Floats:
+    """To an evaluator that gives none, every position is a usual one."""
+    if isinstance(evaluation, Uncertain):
+        return evaluation.uncertainties
+    return np.zeros_like(evaluation[1])
+
+
 def softmax(logits: FloatRows) -> FloatRows:
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     priors: FloatRows = weights / weights.sum(axis=1, keepdims=True)

@@ -8,7 +8,13 @@ from functools import lru_cache
 import numpy as np
 
 from gomoku_zero.evaluation.comparison import positions_per_second
-from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, Evaluator
+from gomoku_zero.evaluation.evaluator import (
+    Arrays,
+    Evaluation,
+    Evaluator,
+    uncertainties_of,
+    with_uncertainties,
+)
 from gomoku_zero.evaluation.int8 import fastest_form
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator, arrays_in
 from gomoku_zero.evaluation.planes import PlaneBatch
@@ -35,8 +41,9 @@ class _Threaded:
         shares = np.array_split(planes, count)
         (first, own), *others = zip(self._evaluators[:count], shares, strict=True)
         waiting = [self._threads.submit(evaluator, share) for evaluator, share in others]
-        logits, values = zip(first(own), *(each.result() for each in waiting), strict=True)
-        return np.concatenate(logits), np.concatenate(values)
+        answers = [first(own), *(each.result() for each in waiting)]
+        parts = zip(*((*each, uncertainties_of(each)) for each in answers), strict=True)
+        return with_uncertainties(*map(np.concatenate, parts))
 
 
 def compiled_evaluator(arrays: Arrays, size: int) -> Evaluator:
@@ -52,7 +59,8 @@ def _only_rounded(ours: Evaluation, exact: Evaluation, far_logit: float) -> bool
     listed = exact[0] != far_logit
     logit_error = np.median(abs(ours[0] - exact[0]).mean(axis=1, where=listed))
     limit = _ROUNDING * np.median(exact[0].std(axis=1, where=listed)) + 2 / UNIT
-    return bool(logit_error <= limit and np.median(abs(ours[1] - exact[1])) <= _ROUNDING)
+    errors = np.abs([ours[1] - exact[1], (uncertainties_of(ours) - uncertainties_of(exact)) / 2])
+    return bool(logit_error <= limit and np.median(errors, axis=1).max() <= _ROUNDING)
 
 
 def compiled_form(

@@ -13,6 +13,8 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import onnx
+import onnxruntime
 from numpy.typing import NDArray
 
 from gomoku_zero.evaluation.comparison import Difference, difference, positions_per_second
@@ -64,8 +66,6 @@ def _ascii_temporary_folder() -> Iterator[str]:
 
 def quantize(model: bytes, size: int, seven_bit_weights: bool = False) -> bytes:
     """The same network with uint8 activations and int8 weights, as standard QDQ operators."""
-    import onnx
-    import onnxruntime
     from onnxruntime.quantization import QuantType, quantize_static
 
     graph = onnx.load_from_string(model)
@@ -110,8 +110,6 @@ def try_int8(model: bytes, size: int) -> Int8Trial:
 @lru_cache(maxsize=2)  # a match makes its players anew for every game
 def fastest_form(model: bytes, size: int) -> bytes:
     """The model in int8 if that is both faster and accurate here, else as it is."""
-    import onnx
-
     nodes = onnx.load_from_string(model).graph.node
     # A star's time goes into look-ups, which fewer bits hardly speed up.
     if is_star(arrays_in(model)) or all(node.name.startswith(FLOAT_PREFIX) for node in nodes):

@@ -3,13 +3,16 @@
 from typing import Any
 
 import numpy as np
+import onnx
 import onnxruntime
 
-from gomoku_zero.evaluation.evaluator import Arrays, Evaluation
+from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, with_uncertainties
 from gomoku_zero.evaluation.planes import PlaneBatch
 
 INPUT = "planes"
 OUTPUTS = ["policy", "value"]
+# In a file this is only an inner tensor, as programs may take all of its outputs for that pair.
+UNCERTAINTY = "value_uncertainty"
 _FATAL_ONLY = 4  # errors reach us as exceptions, and need not be logged as well
 
 
@@ -28,8 +31,6 @@ def _open_session(model: bytes, threads: int, is_brief: bool) -> Any:
 
 
 def arrays_in(model: bytes) -> Arrays:
-    import onnx
-
     return {
         each.name: onnx.numpy_helper.to_array(each)
         for each in onnx.load_from_string(model).graph.initializer
@@ -40,8 +41,16 @@ def arrays_in(model: bytes) -> Arrays:
 class OnnxEvaluator:
     def __init__(self, model: bytes, threads: int = 1, is_brief: bool = False) -> None:
         """One that `is_brief` runs slowly, but opens sooner and leaves 20 MiB less behind."""
+        parsed, self._outputs = onnx.load_from_string(model), OUTPUTS
+        if any(UNCERTAINTY in node.output for node in parsed.graph.node):
+            parsed.graph.output.add(name=UNCERTAINTY)
+            model, self._outputs = parsed.SerializeToString(), [*OUTPUTS, UNCERTAINTY]
         self.session = _open_session(model, threads, is_brief)
 
     def __call__(self, planes: PlaneBatch) -> Evaluation:
-        logits, values = self.session.run(OUTPUTS, {INPUT: planes.astype(np.float32)})
+        logits, values, *more = self.session.run(self._outputs, {INPUT: planes.astype(np.float32)})
+        if more:
+            return with_uncertainties(
+                logits, values, more[0].astype(np.float32).reshape(len(planes))
+            )
         return logits, values

@@ -30,6 +30,7 @@ _CONSTANTS = {  # the fields of the search's `Settings` that a spec may give, wi
     "first_play_reduction": (-2, 2),
     "lcb_margin": (0, 10),
     "backup_sharpness": (0, 100),
+    "certainty_power": (0, 10),
 }
 _MOST_FOURS = 10_000
 

@@ -145,6 +145,7 @@ class StarNetwork(Network):
         self.far_logit = nn.Parameter(torch.tensor([_FAR_LOGIT]))  # of the points not listed
         self.value_hidden = CentredLinear(2 * channels, HIDDEN)
         self.value = nn.Linear(HIDDEN, 1)
+        self.uncertainty = nn.Linear(HIDDEN, 1)
         self.list_points, self.embed, self.pool = ListPoints(), Embed(), Pool()
         self.relu = nn.ReLU()
         self.read.weight.data *= _READ_GAIN
@@ -170,6 +171,7 @@ class StarNetwork(Network):
         return {
             "policy": logits.gather(0, points.row_of.flatten()).view_as(points.row_of),
             "value": self.value(value_features)[:, 0],
+            "value_uncertainty": self.uncertainty(value_features)[:, 0],
         }
 
     def mixing_weights(self) -> list[nn.Parameter]:

@@ -3,10 +3,13 @@ import onnxruntime
 import pytest
 
 from gomoku_zero import load_model
+from gomoku_zero.evaluation.fastest import fastest_evaluator
 from gomoku_zero.evaluation.int8 import quantize, try_int8
+from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
+from gomoku_zero.evaluation.probes import probe_positions
 from models.export import check_export
 from models.kinds import new_network
-from tests.networks import KINDS, model_bytes, small_network
+from tests.networks import KINDS, STAR, model_bytes, small_network
 from training.config import PRESETS, validated
 
 
@@ -16,6 +19,15 @@ def test_the_onnx_file_is_valid_and_agrees_with_torch(shape):
     model = model_bytes(network)
     onnx.checker.check_model(onnx.load_from_string(model), full_check=True)
     assert check_export(network, model, 15) < 1e-4
+
+
+def test_a_file_has_two_outputs_and_still_tells_our_players_its_uncertainty():
+    network, planes = small_network(shape=STAR), probe_positions(9, 20)
+    model, expected = model_bytes(network), network.evaluate(planes).uncertainties
+    assert len(onnxruntime.InferenceSession(model).run(None, {"planes": planes.astype("f")})) == 2
+    assert abs(expected).mean() > 0.05
+    for evaluator in (OnnxEvaluator(model), *(fastest_evaluator(model, 9, n) for n in (1, 2))):
+        assert evaluator(planes).uncertainties == pytest.approx(expected, abs=0.01)
 
 
 def test_the_check_notices_other_weights():

@@ -151,7 +151,7 @@ def test_the_compiled_gradients_are_those_that_torch_finds(size, channels):
     network = small_network(size, NetworkShape(kind="star", blocks=2, channels=channels))
     # Not the first boards, where points tie by symmetry and rounding picks the highest.
     planes = torch.from_numpy(boards(size)[3:]).float()
-    directions = torch.randn(len(planes), size * size), torch.randn(len(planes))
+    directions = torch.randn(len(planes), size * size), *torch.randn(2, len(planes))
     ours, theirs = (
         torch.autograd.grad(list(each(planes).values()), list(each.parameters()), directions)
         for each in (network.accelerated(), network)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gomoku_zero import Game
+from gomoku_zero.evaluation.evaluator import with_uncertainties
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.game.board import point_at
 from gomoku_zero.search.mcts.pruning import BYTES_PER_NODE, prune
@@ -115,6 +116,31 @@ def test_a_value_is_the_mean_of_what_lies_below_it(batch_size):
     for node, values in values_below(searcher):
         assert node.visits == len(values)
         assert node.value == pytest.approx(np.mean(values), abs=1e-4)
+
+
+@pytest.mark.parametrize(("power", "weights"), [(0, (1, 1)), (1, (2, 0.5)), (9, (5, 0.25))])
+def test_an_evaluation_counts_by_how_sure_it_was(power, weights):
+    patterns = PatternEvaluator(15, Game().rule)
+
+    def sure_when_behind(planes):
+        logits, values = patterns(planes)
+        return with_uncertainties(logits, values, np.log(np.where(values < 0, 0.5, 2), dtype="f"))
+
+    settings = new_settings(certainty_power=power)
+    searcher = searched(position("h8 i9 g10 k7"), 300, sure_when_behind, settings=settings)
+    nodes = [node for node, _, _ in expanded_nodes(searcher) if not has_one_move(node)]
+    assert {node.own_value < 0 for node in nodes} == {True, False}
+    for node in nodes:
+        assert node.own_weight == pytest.approx(weights[int(node.own_value >= 0)])
+    sharers, checked = Counter(int(node.first_child) for node in nodes), 0
+    for node, _, children in expanded_nodes(searcher):
+        if sharers[int(node.first_child)] == 1:
+            below = [(-c.value, c.visits * c.weight) for c in children if c.state != State.WON]
+            values, counts = zip((node.own_value, node.own_weight), *below, strict=True)
+            assert node.value == pytest.approx(np.average(values, weights=counts), abs=1e-4)
+            assert node.visits * node.weight == pytest.approx(sum(counts), rel=1e-4)
+            checked += node.visits > 1
+    assert checked > 20
 
 
 def test_with_a_weighted_backup_a_value_lies_between_the_mean_and_the_best_below_it():

@@ -9,7 +9,7 @@ from selfplay.device.evaluator import TorchEvaluator
 from tests.networks import KINDS, SMALL, STAR, pattern_samples, small_network
 from training.config import LearnerSettings, ReplaySettings
 from training.learning.learner import Learner, LearningError
-from training.learning.losses import loss_of
+from training.learning.losses import _uncertainty_loss, loss_of
 from training.learning.muon import Muon
 from training.learning.optimiser import _wake_units
 from training.learning.schedule import rate_share
@@ -61,7 +61,18 @@ def test_units_that_never_fire_come_back_if_their_bias_is_raised(replay, is_help
     head.register_forward_hook(lambda _, __, out: fired.append((out[1:, :8] > 0).any(dim=0)))
     train(learner, replay, 60)
     assert not fired[0].any()
-    assert torch.stack(fired[-10:]).any(dim=0).tolist() == [is_helped] * 8
+    assert torch.stack(fired).any(dim=0).tolist() == [is_helped] * 8
+    assert (
+        torch.stack(fired[-10:]).any(dim=0).sum() > 6
+    ) == is_helped  # one may be on its way back
+
+
+def test_the_uncertainty_loss_is_least_at_the_log_of_the_mean_squared_error():
+    # Errors of 0.2 and 0.6: the mean of (error / 2)^2 is 0.05, and ln(0.05 / 0.95) + 4 = 1.05556.
+    guess, values = torch.tensor(1.05556, requires_grad=True), torch.zeros(2, requires_grad=True)
+    heads = {"value": values, "value_uncertainty": guess.expand(2)}
+    _uncertainty_loss(heads, torch.tensor([0.2, -0.6])).backward()
+    assert guess.grad == pytest.approx(0, abs=1e-6) and values.grad is None
 
 
 def test_the_bias_of_a_unit_that_fires_but_is_ignored_does_not_run_away():

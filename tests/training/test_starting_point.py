@@ -61,7 +61,9 @@ def test_a_deeper_star_network_answers_much_as_before_and_uses_every_block(path,
         block.register_forward_hook(lambda _, given, out: changes.append((out - given[0]).std(0)))
     planes = torch.from_numpy(probe_positions(15, 64)).float()
     with torch.no_grad():
-        (logits, value), (old_logits, old_value) = large(planes).values(), small(planes).values()
+        (logits, value, _), (old_logits, old_value, _) = (
+            n(planes).values() for n in (large, small)
+        )
     assert len(changes) == blocks
     assert min(change.mean() for change in changes) > 0.05
     assert (value.tanh() - old_value.tanh()).abs().mean() < tolerance

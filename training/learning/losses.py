@@ -4,10 +4,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from gomoku_zero.evaluation.onnx_evaluator import UNCERTAINTY
 from models.network import Heads
 from training.config import LearnerSettings
 
 Figures = dict[str, Tensor]  # numbers to average and report, by their keys in metrics.jsonl
+
+_USUAL_LOGIT = -4.0  # of (error / 2)^2, which makes a usual error 0.27
+
+
+def _uncertainty_loss(heads: Heads, values: Tensor) -> Tensor:
+    """A cross-entropy is least at the mean of its targets, and rare large ones cannot upset it."""
+    squares = ((heads["value"].detach().tanh() - values) / 2).square()
+    return functional.binary_cross_entropy_with_logits(_USUAL_LOGIT + heads[UNCERTAINTY], squares)
 
 
 def loss_of(
@@ -23,4 +32,8 @@ def loss_of(
         "value_cross_entropy": value_loss,
         "value_loss": functional.mse_loss(heads["value"].tanh(), values),  # only reported
     }
-    return policy_loss + settings.value_weight * value_loss, figures
+    total = policy_loss + settings.value_weight * value_loss
+    if UNCERTAINTY in heads:
+        figures["uncertainty_loss"] = _uncertainty_loss(heads, values)
+        total = total + figures["uncertainty_loss"]
+    return total, figures

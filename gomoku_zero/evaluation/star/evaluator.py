@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gomoku_zero.compiled import FloatRows, Floats, compiled
-from gomoku_zero.evaluation.evaluator import Evaluation
+from gomoku_zero.compiled import FloatRows, compiled
+from gomoku_zero.evaluation.evaluator import Evaluation, with_uncertainties
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch
 from gomoku_zero.evaluation.star.dense import UNIT, Finish, transform
 from gomoku_zero.evaluation.star.layers import Block, Inner, block, embed, pool
@@ -38,8 +38,9 @@ class Workspace(NamedTuple):
 
 @compiled
 def _evaluate(
-    weights: StarWeights, space: Workspace, batch: PlaneBatch, logits: FloatRows, values: Floats
+    weights: StarWeights, space: Workspace, batch: PlaneBatch, logits: FloatRows, values: FloatRows
 ) -> None:
+    """`values` has two rows; the second takes the uncertainties."""
     for position in range(len(batch)):
         rows = survey_position(batch[position], space.survey, space.scratch)
         survey, features = rows_of(space.survey, 0, rows), space.features[:rows]
@@ -58,7 +59,8 @@ def _evaluate(
         pool(inner.mixed, space.pooled)
         transform(space.pooled, weights.value_hidden, space.hidden, Finish.RECTIFY)
         transform(space.hidden, weights.value, space.outputs[:1], Finish.STORE)
-        values[position] = math.tanh(space.outputs[0, 0] / UNIT)
+        values[0, position] = math.tanh(space.outputs[0, 0] / UNIT)
+        values[1, position] = space.outputs[0, 1] / UNIT
 
 
 class StarEvaluator:
@@ -74,6 +76,6 @@ class StarEvaluator:
     def __call__(self, planes: PlaneBatch) -> Evaluation:
         assert planes.shape[2:] == (self._size, self._size), "compiled code checks no bounds"
         logits = np.empty((len(planes), self._size**2), np.float32)
-        values = np.empty(len(planes), np.float32)
+        values = np.empty((2, len(planes)), np.float32)
         _evaluate(self._weights, self._space, planes, logits, values)
-        return logits, values
+        return with_uncertainties(logits, values[0], values[1])

@@ -33,7 +33,7 @@ class StarWeights(NamedTuple):
     head: IntRows
     policy: IntRows
     value_hidden: IntRows
-    value: IntRows
+    value: IntRows  # and its uncertainty
     far_logit: float
 
 
@@ -62,6 +62,7 @@ def star_weights(arrays: Arrays) -> StarWeights:
     else:
         centre = ours["value_hidden.weight"] @ ours["value_hidden.mean"]
         ours["value_hidden.bias"] = ours["value_hidden.bias"] - centre
+    ours = {"uncertainty.weight": np.zeros(HIDDEN), "uncertainty.bias": np.zeros(1)} | ours
     width = ours["colour"].size
     if not width or width % LANES:
         raise ValueError(width)
@@ -99,6 +100,7 @@ def star_weights(arrays: Arrays) -> StarWeights:
 
     blocks = [block(name.removesuffix(".taps")) for name in ours if name.endswith(".taps")]
     taps, message, context, own, out = zip(*blocks, strict=True)
+    last = zip(layer("value", HIDDEN, 1), layer("uncertainty", HIDDEN, 1), strict=True)
     return StarWeights(
         fixed(applied("embedding", lines, width)),
         fixed(gates / widest, WHOLE),
@@ -111,6 +113,6 @@ def star_weights(arrays: Arrays) -> StarWeights:
         head=packed(*layer("head", width, width)),
         policy=packed(*layer("policy", width, 1)),
         value_hidden=pooled("value_hidden", HIDDEN),
-        value=packed(*layer("value", HIDDEN, 1)),
+        value=packed(*map(np.concatenate, last)),
         far_logit=ours["far_logit"].item(),
     )

@@ -8,6 +8,7 @@ from gomoku_zero.search.mcts.tree import (
     Path,
     State,
     Tree,
+    evidence,
     is_in_order,
     is_refuted,
     is_untried,
@@ -29,13 +30,13 @@ def _weighted_mean(tree: Tree, node: Node, end: int, mean: float) -> float:
     move. The maximum would notice every error of the evaluator. This lies between them, and leans
     further the more visits a move's value rests on.
     """
-    total, weights = node.own_value, 1.0
+    total, weights = node.own_value * node.own_weight, node.own_weight
     for index in range(node.first_child, end):
         child = tree.nodes[unsigned(index)]
         if child.visits and not is_refuted(child):
             sharpness = tree.search.settings.backup_sharpness * math.sqrt(math.sqrt(child.visits))
             lead = sharpness * (-child.value - mean)
-            weight = child.visits * (1 + lead / math.sqrt(1 + lead * lead))
+            weight = evidence(child) * (1 + lead / math.sqrt(1 + lead * lead))
             total, weights = total - weight * child.value, weights + weight
     return total / weights
 
@@ -47,7 +48,8 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
     Refuted moves are left out of the mean: nobody has to play a move that is known to lose.
     """
     visits = 0 if is_forced(node) else 1
-    total = node.own_value * visits
+    weights = node.own_weight * visits
+    total = node.own_value * weights
     open_moves = draws = longest_loss = 0
     in_order, end = is_in_order(tree, is_root), node.first_child + node.child_count
     for index in range(node.first_child, end):
@@ -64,7 +66,8 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
             open_moves += 1
             draws += child.state == State.DRAWN
             visits += child.visits
-            total -= child.value * child.visits
+            weights += evidence(child)
+            total -= child.value * evidence(child)
 
     if open_moves == 0 and node.complete:
         prove(node, State.LOST, longest_loss + 1)
@@ -73,7 +76,7 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
     elif open_moves == 0:
         node.state = State.NEW  # all the likely moves lose: expand it again, with the rest
     else:
-        node.value = total / max(1, visits)
+        node.value, node.weight = (total / weights, weights / visits) if visits else (0.0, 1.0)
         if tree.search.settings.backup_sharpness and not is_forced(node):
             node.value = _weighted_mean(tree, node, end, node.value)
         node.visits = visits if is_root else min(visits, node.visits + 1)  # others were its twin's

@@ -1,5 +1,6 @@
 """The search's two steps: `collect` leaves for an evaluator, then `deliver` its answers."""
 
+import math
 from typing import NamedTuple
 
 from gomoku_zero.compiled import Array, FloatRows, Floats, compiled, overwrite
@@ -12,6 +13,7 @@ from gomoku_zero.search.mcts.selection import puct_child
 from gomoku_zero.search.mcts.transpositions import join_twin
 from gomoku_zero.search.mcts.tree import NO_NODE, NodeId, State, Tree, clear, is_proven
 
+_LIGHTEST, _HEAVIEST = 0.25, 5.0  # the weight of one evaluation
 _MAX_DESCENTS = 96  # for one call of `collect`, so that its caller can watch the clock
 
 
@@ -140,8 +142,13 @@ def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
 
 
 @compiled
-def deliver(tree: Tree, batch: Batch, logits: FloatRows, values: Floats) -> tuple[int, bool]:
+def deliver(
+    tree: Tree, batch: Batch, logits: FloatRows, values: Floats, uncertainties: Floats
+) -> tuple[int, bool]:
     """Returns the playouts so far, and whether the search is over: Python reads records slowly."""
     for slot in range(len(values)):
-        deliver_one(tree, batch.leaves[slot], logits[slot], values[slot])
+        leaf = batch.leaves[slot]
+        weight = math.exp(-tree.search.settings.certainty_power * uncertainties[slot])
+        tree.nodes[leaf.node].own_weight = min(_HEAVIEST, max(_LIGHTEST, weight))
+        deliver_one(tree, leaf, logits[slot], values[slot])
     return tree.search.playouts, is_finished(tree)

@@ -7,7 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomoku_zero.compiled import compiled, unsigned
-from gomoku_zero.search.mcts.tree import NO_NODE, Node, NodeId, State, Tree, is_refuted, is_untried
+from gomoku_zero.search.mcts.tree import (
+    NO_NODE,
+    Node,
+    NodeId,
+    State,
+    Tree,
+    evidence,
+    is_refuted,
+    is_untried,
+)
 
 Merits = Annotated[NDArray[np.float64], np.float64, 1]
 
@@ -21,17 +30,18 @@ _VALUE_RANGE = 2.0
 def puct_child(tree: Tree, parent: Node, in_order: bool) -> NodeId:
     """The child with the highest  Q + c * prior * sqrt(N) / (1 + n).
 
+    N and n count each visit by its weight, so uncertain lines get more of them.
     A leaf that is still with the evaluator counts as a lost visit, which steers the rest of its
     batch elsewhere. `NO_NODE` if all are refuted, which the search found out through a twin.
     """
-    settings, visits, tried = tree.search.settings, 1, 0.0
+    settings, visits, tried = tree.search.settings, float(parent.own_weight), 0.0
     end = parent.first_child + parent.child_count
     for index in range(parent.first_child, end):
         child = tree.nodes[unsigned(index)]
         if in_order and is_untried(child):
             end = index + 1
             break
-        visits += 0 if is_refuted(child) else child.visits + child.pending
+        visits += 0 if is_refuted(child) else evidence(child) + child.pending
         tried += child.prior if child.visits else 0.0
     reach = settings.c_puct * math.sqrt(visits)
     # The more of the prior has been tried, the worse the guess for the rest.
@@ -45,7 +55,7 @@ def puct_child(tree: Tree, parent: Node, in_order: bool) -> NodeId:
         if child.pending:
             weight = max(1, child.visits)
             q = (q * weight - child.pending) / (weight + child.pending)
-        score = q + reach * child.prior / (1 + child.visits + child.pending)
+        score = q + reach * child.prior / (1 + evidence(child) + child.pending)
         if best == NO_NODE or score > best_score:
             best, best_score = index, score
     return best

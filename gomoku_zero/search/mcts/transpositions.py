@@ -21,5 +21,6 @@ def join_twin(tree: Tree, index: NodeId) -> bool:
     node.first_child, node.child_count = twin.first_child, twin.child_count
     node.state, node.plies, node.complete = twin.state, twin.plies, twin.complete
     node.value, node.own_value = twin.value, twin.own_value
+    node.weight, node.own_weight = twin.weight, twin.own_weight
     node.visits = int(is_proven(twin))
     return True

@@ -42,6 +42,8 @@ class Node(Record):
     prior: float = field(np.float32)
     value: float = field(np.float32)  # a mean over the subtree, or the proven value
     own_value: float = field(np.float32)  # what the evaluator said of this very position
+    own_weight: float = field(np.float32)  # how much that counts: more, the surer it was
+    weight: float = field(np.float32)  # the mean of that over the visits
     visits: int = field(np.int32)  # playouts through here, less those into refuted moves
     first_child: NodeId = field(np.int32)
     child_count: int = field(np.int16)
@@ -72,6 +74,7 @@ class Settings(Record):
     first_play_reduction: float  # how much worse than its parent an untried move is assumed to be
     lcb_margin: float  # a move's lower confidence bound is its value less this / sqrt(visits)
     backup_sharpness: float  # how much more the better moves count in a node's value; 0: the mean
+    certainty_power: float  # an evaluation counts as (1 / its squared error) to this power
     fours_budget: int  # fours tried at each leaf
     exploration: int
     gumbel_moves: int  # root moves sampled
@@ -129,6 +132,12 @@ def is_untried(node: Node) -> bool:
 
 
 @compiled
+def evidence(node: Node) -> float:
+    """Its visits, each counted by how sure the evaluator was."""
+    return node.visits * node.weight
+
+
+@compiled
 def is_in_order(tree: Tree, is_root: bool) -> bool:
     return not is_root or tree.search.settings.exploration == Exploration.NONE
 
@@ -146,6 +155,7 @@ def add_node(tree: Tree, move: Cell, prior: float) -> NodeId:
     node = tree.nodes[tree.search.used]
     node.move, node.prior = move, prior
     node.value = node.own_value = 0.0
+    node.weight = node.own_weight = 1.0
     node.visits = node.first_child = node.child_count = node.pending = node.plies = 0
     node.state, node.complete = State.NEW, False
     tree.search.used += 1
