@@ -22,7 +22,7 @@ _TD_LAMBDA = 0.75  # the weight of the later searches' values, against a positio
 _LONG_GAME, _CUT_CHANCE = 50, 0.04  # moves after the opening; the chance at each later one
 _ROOT_WEIGHT = 1e-6  # of the root's value, which then counts only where no child was visited
 _SURPRISE_FACTOR = 3  # the playouts of a second search, in those of the first
-_TACTICAL_SHARE = 0.35  # kept of the positions that tactics settled, which teach less
+_TACTICAL_SHARE = 0.6  # kept of the positions that tactics settled, which teach less
 
 
 class GameSlot(Record):

@@ -33,7 +33,7 @@ class LearnerSettings(SettingsGroup):
     )
     weight_decay: float = Field(default=0.05, ge=0, le=10, description="Decoupled, as in AdamW.")
     value_weight: float = Field(
-        default=2.0, gt=0, le=100, description="Of the value loss, beside the policy loss."
+        default=1.0, gt=0, le=100, description="Of the value loss, beside the policy loss."
     )
     average_steps: int = Field(
         default=100,
@@ -137,7 +137,10 @@ class Config(SettingsGroup):
 
 
 PRESETS: dict[str, SettingsDict] = {
-    "quick": {"network": {"kind": "star", "blocks": 2, "channels": 32}},
+    "quick": {
+        "network": {"kind": "star", "blocks": 2, "channels": 32},
+        "selfplay": {"temperature": 1.3},
+    },
     "cpu": {
         "minutes": 120,
         "iteration_seconds": 30,
