@@ -68,8 +68,8 @@ def test_units_that_never_fire_come_back_if_their_bias_is_raised(replay, is_help
 
 
 def test_the_uncertainty_loss_is_least_at_the_log_of_the_mean_squared_error():
-    # Errors of 0.2 and 0.6: the mean of (error / 2)^2 is 0.05, and ln(0.05 / 0.95) + 4 = 1.05556.
-    guess, values = torch.tensor(1.05556, requires_grad=True), torch.zeros(2, requires_grad=True)
+    # Errors of 0.2 and 0.6: the mean of (error / 2)^2 is 0.05, and ln(0.05 / 0.95) + 3.4 = 0.45556.
+    guess, values = torch.tensor(0.45556, requires_grad=True), torch.zeros(2, requires_grad=True)
     heads = {"value": values, "value_uncertainty": guess.expand(2)}
     _uncertainty_loss(heads, torch.tensor([0.2, -0.6])).backward()
     assert guess.grad == pytest.approx(0, abs=1e-6) and values.grad is None

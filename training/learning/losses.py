@@ -10,7 +10,7 @@ from training.config import LearnerSettings
 
 Figures = dict[str, Tensor]  # numbers to average and report, by their keys in metrics.jsonl
 
-_USUAL_LOGIT = -4.0  # of (error / 2)^2, which makes a usual error 0.27
+_USUAL_LOGIT = -3.4  # of (error / 2)^2, which makes a usual error 0.36
 
 
 def _uncertainty_loss(heads: Heads, values: Tensor) -> Tensor:
