@@ -78,10 +78,11 @@ class Mix(nn.Module):
         points: Points,
     ) -> Tensor:
         total, messages = own + _look_up(context, points.positions), _silent_nowhere(messages)
-        by_distance = own.shape[0] * torch.arange(ARM, device=own.device).view(ARM, 1, 1)
+        rows = points.positions.shape[0]  # the same in each block, so ONNX Runtime shares its uses
+        by_distance = rows * torch.arange(ARM, device=own.device).view(ARM, 1, 1)
         for direction in range(DIRECTIONS):
             # Each message is weighted for each distance, and then picked up by those that far off.
-            weights = taps[:, direction // 2].T[:, None].expand(-1, own.shape[0], -1)
+            weights = taps[:, direction // 2].T[:, None].expand(-1, rows, -1)
             sent = (weights * messages).flatten(0, 1)
             heard = _added(_look_up(sent, by_distance + points.neighbours[direction]), 2 * ARM)
             total = total + _look_up(gates, points.lines[direction]) * heard.view_as(own)
