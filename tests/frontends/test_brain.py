@@ -101,6 +101,8 @@ def test_swap2_proposes_three_stones_and_takes_the_better_colour():
         ("timeout_turn 5000", "spy:ms=1000", 0.5, 1),
         ("timeout_turn 0", "spy", 0, 0),
         ("timeout_match 60000", "spy", 2, 3),
+        ("timeout_match 60000; INFO time_increment 2000", "spy", 4, 5),
+        ("timeout_match 1000; INFO time_increment 2000", "spy", 0.1, 0.5),
         ("timeout_match 60000; INFO time_left -5", "spy", 0, 0),
         ("timeout_turn 5000; INFO timeout_match 0; INFO time_left 0", "spy", 4, 4.9),
     ],
@@ -119,12 +121,13 @@ def test_start_up_counts_against_the_first_move_only():
     assert clock.allowance(225) == first + 1500
 
 
-def test_the_match_clock_lasts_until_the_board_is_full():
-    clock = Clock(turn=5000, match=3000, left=3000)
+@pytest.mark.parametrize("increment", [0, 1, 100, 4000])
+def test_the_match_clock_lasts_until_the_board_is_full(increment):
+    clock = Clock(turn=5000, match=3000, increment=increment, left=3000)
     for empty_points in range(400, 0, -2):
         clock.charge((clock.allowance(empty_points) + 3) / 1000)
+        assert clock.owed < clock.left
         clock.settle()
-    assert clock.left > 0
 
 
 def test_a_node_limit_ends_the_search():

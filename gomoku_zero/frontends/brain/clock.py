@@ -14,6 +14,7 @@ _LATE_MOVE = 10  # when start-up has already used the whole turn
 class Clock:
     turn: int | None = None  # 0: as fast as possible
     match: int | None = None  # 0: no limit
+    increment: int = 0  # added to the match's time for each move
     left: float | None = None  # of the match, as the manager last said, less our use since
     owed: float = 0.0  # used since the last move, on start-up and loading
 
@@ -26,7 +27,7 @@ class Clock:
     def settle(self) -> None:
         """A move has been sent, so the next turn starts afresh."""
         if self.left is not None:
-            self.left -= self.owed
+            self.left += self.increment - self.owed
         self.owed = 0.0
 
     def allowance(self, empty_points: int) -> float:
@@ -38,5 +39,6 @@ class Clock:
         margin = min(20 + turn / 20, turn / 2, 500)  # for the pipe, and for a busy machine
         allowed = max(turn - margin - self.owed, min(_LATE_MOVE, turn / 4))
         if left is not None:
-            allowed = min(allowed, _SHARE * (left - self.owed - _RESERVE_PER_POINT * empty_points))
+            spare = left - self.owed - _RESERVE_PER_POINT * empty_points
+            allowed = min(allowed, self.increment + _SHARE * (spare - self.increment), spare / 2)
         return max(0.0, allowed)

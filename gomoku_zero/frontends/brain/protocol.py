@@ -108,6 +108,8 @@ class Brain:
                 self._clock.turn = max(0, number)
             case "TIMEOUT_MATCH":
                 self._clock.left = self._clock.match = max(0, number)
+            case "TIME_INCREMENT":
+                self._clock.increment = max(0, number)
             case "TIME_LEFT":
                 self._clock.left = number
             case "SHOW_DETAIL":  # the first thing that Yixin-Board says
