@@ -106,14 +106,15 @@ def load_checkpoint(path: Path, own: NetworkShape | None = None) -> Checkpoint:
         raise ModelError(f"{path} has format version {version}; upgrade gomoku-zero to read it")
     if own is not None and own.kind == checkpoint.shape.kind == "own":
         checkpoint = replace(checkpoint, shape=own)
-    can_build = checkpoint.shape.kind != "own" or checkpoint.shape.module_class
-    if name := can_build and _first_misfit(
-        new_network(checkpoint.shape), tensor_group(checkpoint.tensors, "average")
-    ):
-        raise ModelError(
-            f"{path} does not fit the {checkpoint.shape.kind} network as it is now defined "
-            f"(they differ in {name!r:.60}); undo the change to it, or start a new run"
-        )
+    if checkpoint.shape.kind != "own" or checkpoint.shape.module_class:
+        network = new_network(checkpoint.shape)
+        if name := _first_misfit(network, tensor_group(checkpoint.tensors, "average")):
+            raise ModelError(
+                f"{path} does not fit the {checkpoint.shape.kind} network as it is now defined "
+                f"(they differ in {name!r:.60}); undo the change to it, or start a new run"
+            )
+        count = sum(each.numel() for each in network.parameters())  # a migration may add some
+        checkpoint = replace(checkpoint, info=replace(checkpoint.info, parameters=count))
     if not all_finite(checkpoint.tensors):
         raise DamagedCheckpointError(f"{path} holds numbers that are not finite; use another")
     return checkpoint

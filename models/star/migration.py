@@ -15,7 +15,7 @@ def migrate(tensors: dict[str, Tensor], owner: str, version: int) -> None:
         for name in tensors.keys() & {owner + each for each in widened}:
             tensors[name] = torch.from_numpy(with_fifth_points(tensors[name].numpy()))
     for group in (f"{owner}network/", f"{owner}average/"):
-        if (hidden := tensors.get(f"{group}value_hidden.weight")) is not None:
+        if version < 3 and (hidden := tensors.get(f"{group}value_hidden.weight")) is not None:
             tensors.setdefault(f"{group}value_hidden.mean", torch.zeros(hidden.shape[1]))
             tensors[f"{group}uncertainty.weight"] = torch.zeros(1, HIDDEN)
             tensors[f"{group}uncertainty.bias"] = torch.zeros(1)

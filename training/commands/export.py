@@ -25,8 +25,7 @@ def export_checkpoint(source: Path, output: Path, int8: bool, own: str | None = 
     if output.is_dir() or (output.exists() and output.suffix.lower() != ".onnx"):
         raise FileError(f"{output} exists and is not an ONNX file; choose another name for -o")
     network = checkpoint.playing_network()
-    count = sum(each.numel() for each in network.parameters())  # a migration may have added some
-    info = replace(checkpoint.info, parameters=count, precision="int8" if int8 else "float32")
+    info = replace(checkpoint.info, precision="int8" if int8 else "float32")
     model = export_graph(network, info.size).filled(network.arrays(), info)
     print(
         f"ONNX Runtime agrees with torch to within {check_export(network, model, info.size):.1g}."
