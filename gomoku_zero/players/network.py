@@ -52,7 +52,7 @@ class NetPlayer(TreePlayer):
             first_play_reduction=0.1,
             lcb_margin=0.5,
             backup_sharpness=2.5,
-            certainty_power=0.7,
+            certainty_power=0.5,
         )
 
     def describe(self, game: Game) -> str:

@@ -10,6 +10,7 @@ from gomoku_zero.game.board import point_at
 from gomoku_zero.search.mcts.pruning import BYTES_PER_NODE, prune
 from gomoku_zero.search.mcts.root import halving_round
 from gomoku_zero.search.mcts.searcher import Searcher
+from gomoku_zero.search.mcts.selection import puct_child
 from gomoku_zero.search.mcts.tree import State, is_untried, new_settings
 from tests.reference import RULES, crowded_game, point, position
 
@@ -116,6 +117,15 @@ def test_a_value_is_the_mean_of_what_lies_below_it(batch_size):
     for node, values in values_below(searcher):
         assert node.visits == len(values)
         assert node.value == pytest.approx(np.mean(values), abs=1e-4)
+
+
+@pytest.mark.parametrize(("lead", "chosen"), [(0.05, 1), (0.3, 0)])
+def test_a_waiting_leaf_turns_the_search_only_to_a_move_that_is_nearly_as_good(lead, chosen):
+    searcher = searched(position("h8"), 1, indifferent, settings=new_settings(c_puct=0))
+    children = searcher.children()
+    children["visits"], children["value"] = 1, 1
+    children["value"][:2], children["pending"][0] = (-lead, 0), 1
+    assert puct_child(searcher.tree, searcher.root, False) == searcher.root.first_child + chosen
 
 
 @pytest.mark.parametrize(("power", "weights"), [(0, (1, 1)), (1, (2, 0.5)), (9, (5, 0.25))])

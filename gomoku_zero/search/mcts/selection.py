@@ -24,6 +24,7 @@ _WELL_SEARCHED = 0.15  # of the most visits that any move has
 _WIN_MERIT, _LOSS_MERIT = 1e12, -1e3  # beyond any count of visits, whatever the plies
 _TIE_BREAK_VISITS = 0.5
 _VALUE_RANGE = 2.0
+_VIRTUAL_LOSS = 0.25  # a whole lost game would spend much of a batch on moves known to be bad
 
 
 @compiled
@@ -31,8 +32,9 @@ def puct_child(tree: Tree, parent: Node, in_order: bool) -> NodeId:
     """The child with the highest  Q + c * prior * sqrt(N) / (1 + n).
 
     N and n count each visit by its weight, so uncertain lines get more of them.
-    A leaf that is still with the evaluator counts as a lost visit, which steers the rest of its
-    batch elsewhere. `NO_NODE` if all are refuted, which the search found out through a twin.
+    A leaf that is still with the evaluator counts as a visit that went a little worse than the
+    others, which steers the rest of its batch elsewhere.
+    `NO_NODE` if all are refuted, which the search found out through a twin.
     """
     settings, visits, tried = tree.search.settings, float(parent.own_weight), 0.0
     end = parent.first_child + parent.child_count
@@ -53,8 +55,7 @@ def puct_child(tree: Tree, parent: Node, in_order: bool) -> NodeId:
             continue
         q = -child.value if child.visits else untried
         if child.pending:
-            weight = max(1, child.visits)
-            q = (q * weight - child.pending) / (weight + child.pending)
+            q -= _VIRTUAL_LOSS * child.pending / (max(1, child.visits) + child.pending)
         score = q + reach * child.prior / (1 + evidence(child) + child.pending)
         if best == NO_NODE or score > best_score:
             best, best_score = index, score
