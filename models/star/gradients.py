@@ -180,13 +180,9 @@ def _mix_backward(
     for direction in range(DIRECTIONS):
         for lane in range(0, messages.shape[1], LANES):
             for row in range(NOWHERE + 1, len(messages)):
-                line, heard = survey.lines[row, direction], fraction(messages, 0.0)
-                for distance in range(ARM):
-                    tap = direction * ARM + distance
-                    both = pair(survey, messages, row, tap, lane)
-                    heard = heard + load(weights.taps, tap, lane) * both
-                outer = load(to_inner.mixed, row, lane)
-                _add(to.gates, line, lane, outer * heard)
+                line, outer = survey.lines[row, direction], load(to_inner.mixed, row, lane)
+                ungated = layers.sent(survey, weights.taps, messages, row, direction, lane)
+                _add(to.gates, line, lane, outer * ungated)
                 store(gated, row, lane, outer * load(weights.gates, line, lane))
             for row in range(NOWHERE + 1, len(messages)):
                 sent, total = load(messages, row, lane), load(to_inner.messages, row, lane)

@@ -65,12 +65,18 @@ def pair(survey: Survey, features: AnyRows, row: int, tap: int, lane: int) -> La
 
 
 @inlined
-def _heard(survey: Survey, weights: Block, inner: Inner, row: int, line: int, lane: int) -> Lanes:
-    """What reaches the point `row` along one of its lines."""
-    total = fraction(weights.taps, 0.0)
+def sent(survey: Survey, taps: AnyRows, messages: AnyRows, row: int, line: int, lane: int) -> Lanes:
+    """What comes to the point `row` along one of its lines, before the gate."""
+    total = fraction(taps, 0.0)
     for distance in range(ARM):
         tap = line * ARM + distance
-        total = total + load(weights.taps, tap, lane) * pair(survey, inner.messages, row, tap, lane)
+        total = total + load(taps, tap, lane) * pair(survey, messages, row, tap, lane)
+    return total
+
+
+@inlined
+def _heard(survey: Survey, weights: Block, inner: Inner, row: int, line: int, lane: int) -> Lanes:
+    total = sent(survey, weights.taps, inner.messages, row, line, lane)
     return total * load(weights.gates, survey.lines[row, line], lane)
 
 
