@@ -1,5 +1,6 @@
-"""Making a stock of even openings: `python -m gomoku_zero.arena.tuning.stock FILE`.
+"""Making a stock of even openings: `python -m gomoku_zero.arena.tuning.stock FILE [MODEL]`.
 
+They are for the rule and size of the model that judges them, by default the shipped freestyle one.
 The shipped stock came from here. Ratings depend on it, so it is not made again for a new model.
 """
 
@@ -34,6 +35,6 @@ def even_openings(model: Model) -> Iterator[Game]:
 
 
 if __name__ == "__main__":
-    games = islice(even_openings(load_model()), _COUNT)
+    games = islice(even_openings(load_model(*sys.argv[2:3])), _COUNT)
     lines = [format_moves(game.moves, game.size, "") + "\n" for game in games]
     write_whole(Path(sys.argv[1]), "".join(lines))
