@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gomoku_zero.compiled import Array, FloatRows, Floats, Rows, compiled
-from gomoku_zero.evaluation.evaluator import Evaluation
+from gomoku_zero.evaluation.evaluator import Evaluation, in_full
 from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.game.board import MAX_POINTS, new_board
 from gomoku_zero.search.mcts.batch import Batch, collect, deliver_one, new_batch
@@ -25,6 +25,8 @@ _SEARCH_SETTINGS = {
     "temperature",
     "c_puct",
     "first_play_reduction",
+    "backup_sharpness",
+    "certainty_power",
     "dirichlet_share",
     "dirichlet_concentration",
 }
@@ -72,12 +74,14 @@ def _collect_all(episodes: Episodes, batch: Batch, index: int, per_game: int) ->
 
 
 @compiled
-def _deliver_all(episodes: Episodes, batch: Batch, logits: FloatRows, values: Floats) -> None:
+def _deliver_all(
+    episodes: Episodes, batch: Batch, logits: FloatRows, values: Floats, uncertainties: Floats
+) -> None:
     for slot in range(len(values)):
         leaf = batch.leaves[slot]
         game, index = episodes.games[leaf.tree_index], leaf.tree_index
         tree = Tree(episodes.nodes[index], episodes.seen[index], game.search, game.board)
-        deliver_one(tree, leaf, logits[slot], values[slot])
+        deliver_one(tree, leaf, logits[slot], values[slot], uncertainties[slot])
 
 
 @compiled
@@ -152,11 +156,11 @@ class Lockstep:
 
     def deliver(self, evaluation: Evaluation) -> None:
         # A network that has gone wrong must not send compiled code astray.
-        logits, values = evaluation
-        if not np.isfinite(logits.sum() + values.sum()):
+        answers = list(in_full(evaluation))
+        if not np.isfinite(sum(each.sum() for each in answers)):
             self.unsound_batches += 1
-            logits, values = np.zeros_like(logits), np.zeros_like(values)
-        _deliver_all(self._episodes, self._batch, logits, values)
+            answers = [np.zeros_like(each) for each in answers]
+        _deliver_all(self._episodes, self._batch, *answers)
 
     def wind_up(self) -> None:
         """End every game where it stands, so that its searches are not lost."""

@@ -41,6 +41,18 @@ class SelfPlaySettings(SettingsGroup):
         le=2,
         description="How much worse than its parent an untried move is assumed to be.",
     )
+    backup_sharpness: float = Field(
+        default=2.5,
+        ge=0,
+        le=100,
+        description="How much more the better moves count in a node's value. 0: the mean.",
+    )
+    certainty_power: float = Field(
+        default=0.7,
+        ge=0,
+        le=10,
+        description="How much more an evaluation counts where the network is sure. 0: all alike.",
+    )
     dirichlet_share: float = Field(
         default=0.25, ge=0, le=1, description="Of the PUCT root's priors, the part that is noise."
     )

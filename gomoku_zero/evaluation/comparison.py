@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gomoku_zero.evaluation.evaluator import Evaluation, Evaluator, softmax, uncertainties_of
+from gomoku_zero.evaluation.evaluator import Evaluation, Evaluator, in_full, softmax
 from gomoku_zero.evaluation.planes import PlaneBatch
 
 TOLERANCE = 1e-3  # within it, two float32 forms of a network are one function
@@ -39,9 +39,8 @@ def difference(first: Evaluation, second: Evaluation) -> Difference:
 
 def largest_difference(first: Evaluator, second: Evaluator, *batches: PlaneBatch) -> float:
     """In any logit, value or uncertainty."""
-    answers = [(first(each), second(each)) for each in batches]
+    answers = [(in_full(first(each)), in_full(second(each))) for each in batches]
     pairs = [pair for one, other in answers for pair in zip(one, other, strict=True)]
-    pairs += [(uncertainties_of(one), uncertainties_of(other)) for one, other in answers]
     return float(np.max([np.abs(one - other).max() for one, other in pairs]))
 
 

@@ -26,11 +26,12 @@ def with_uncertainties(logits: FloatRows, values: Floats, uncertainties: Floats)
     return evaluation
 
 
-def uncertainties_of(evaluation: Evaluation) -> Floats:
-    """To an evaluator that gives none, every position is a usual one."""
+def in_full(evaluation: Evaluation) -> tuple[FloatRows, Floats, Floats]:
+    """With its uncertainties. To an evaluator that gives none, every position is a usual one."""
+    logits, values = evaluation
     if isinstance(evaluation, Uncertain):
-        return evaluation.uncertainties
-    return np.zeros_like(evaluation[1])
+        return logits, values, evaluation.uncertainties
+    return logits, values, np.zeros_like(values)
 
 
 def softmax(logits: FloatRows) -> FloatRows:

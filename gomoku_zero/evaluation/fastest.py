@@ -12,7 +12,7 @@ from gomoku_zero.evaluation.evaluator import (
     Arrays,
     Evaluation,
     Evaluator,
-    uncertainties_of,
+    in_full,
     with_uncertainties,
 )
 from gomoku_zero.evaluation.int8 import fastest_form
@@ -42,7 +42,7 @@ class _Threaded:
         (first, own), *others = zip(self._evaluators[:count], shares, strict=True)
         waiting = [self._threads.submit(evaluator, share) for evaluator, share in others]
         answers = [first(own), *(each.result() for each in waiting)]
-        parts = zip(*((*each, uncertainties_of(each)) for each in answers), strict=True)
+        parts = zip(*map(in_full, answers), strict=True)
         return with_uncertainties(*map(np.concatenate, parts))
 
 
@@ -59,7 +59,7 @@ def _only_rounded(ours: Evaluation, exact: Evaluation, far_logit: float) -> bool
     listed = exact[0] != far_logit
     logit_error = np.median(abs(ours[0] - exact[0]).mean(axis=1, where=listed))
     limit = _ROUNDING * np.median(exact[0].std(axis=1, where=listed)) + 2 / UNIT
-    errors = np.abs([ours[1] - exact[1], (uncertainties_of(ours) - uncertainties_of(exact)) / 2])
+    errors = np.abs([ours[1] - exact[1], (in_full(ours)[2] - in_full(exact)[2]) / 2])
     return bool(logit_error <= limit and np.median(errors, axis=1).max() <= _ROUNDING)
 
 

@@ -11,7 +11,9 @@ from contextlib import AbstractContextManager, nullcontext
 import numpy as np
 import torch
 
-from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, Evaluator
+from gomoku_zero.compiled import FloatRows, Floats
+from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, Evaluator, with_uncertainties
+from gomoku_zero.evaluation.onnx_evaluator import UNCERTAINTY
 from gomoku_zero.evaluation.planes import PLANE_COUNT, PlaneBatch
 from models.kinds import new_network
 from models.network import Network
@@ -37,14 +39,16 @@ class Block:
         pinned = device.type == "cuda"
         shape = (rows, PLANE_COUNT, size, size)
         self.planes = torch.zeros(shape, dtype=torch.int8, pin_memory=pinned)
-        # Each row: the logits, then the value.
-        self.answers = torch.zeros((rows, size * size + 1), dtype=self._dtype, pin_memory=pinned)
+        # Each row: the logits, the value, and its uncertainty.
+        self.answers = torch.zeros((rows, size * size + 2), dtype=self._dtype, pin_memory=pinned)
         self._device_planes = torch.zeros_like(self.planes, device=device)
 
     def forward(self) -> torch.Tensor:
         planes = self._device_planes.to(self._dtype, memory_format=torch.channels_last)
         heads = self._network(planes)
-        return torch.cat([heads["policy"], heads["value"].tanh()[:, None]], dim=1)
+        value = heads["value"].tanh()
+        uncertainty = heads.get(UNCERTAINTY, torch.zeros_like(value))
+        return torch.cat([heads["policy"], value[:, None], uncertainty[:, None]], dim=1)
 
     def run(self) -> None:
         self._device_planes.copy_(self.planes)
@@ -107,10 +111,10 @@ class TorchEvaluator:
         while True:
             try:
                 with self._on_stream(), torch.no_grad():
-                    logits, values = self._evaluate(planes)
+                    answers = self._evaluate(planes)
                     is_half = next(self._network.parameters()).dtype is not torch.float32
-                    if not is_half or np.isfinite(logits.sum() + values.sum()):
-                        return logits, values
+                    if not is_half or np.isfinite(sum(each.sum() for each in answers)):
+                        return with_uncertainties(*answers)
                     self._use_float32()
                     continue
             except RuntimeError as error:
@@ -126,18 +130,18 @@ class TorchEvaluator:
         self._network, self._block = self._network.float(), None
         self.load(self._arrays)  # a weight itself may have overflowed
 
-    def _evaluate(self, planes: PlaneBatch) -> Evaluation:
+    def _evaluate(self, planes: PlaneBatch) -> tuple[FloatRows, Floats, Floats]:
         block = self._block = self._block or self.new_block()
         logits = np.empty((len(planes), self._size**2), np.float32)
-        values = np.empty(len(planes), np.float32)
+        values, uncertainties = np.empty((2, len(planes)), np.float32)
         for first in range(0, len(planes), self.block_rows):
             part = slice(first, first + self.block_rows)
             count = len(values[part])
             block.planes.numpy()[:count] = planes[part]  # rows beyond keep their old positions
             block.run()
             answers = block.answers[:count].float().numpy()
-            logits[part], values[part] = answers[:, :-1], answers[:, -1]
-        return logits, values
+            logits[part], (values[part], uncertainties[part]) = answers[:, :-2], answers[:, -2:].T
+        return logits, values, uncertainties
 
     def _on_stream(self) -> AbstractContextManager[object]:
         return nullcontext() if self._stream is None else torch.cuda.stream(self._stream)

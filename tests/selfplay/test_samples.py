@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from gomoku_zero import Game, encode
+from gomoku_zero.evaluation.evaluator import with_uncertainties
 from gomoku_zero.game.symmetry import SYMMETRIES, transform_point
 from selfplay.lockstep import Lockstep
 from selfplay.samples import Sample, add_to_policy, are_sound, pack_position, unpack
@@ -64,13 +65,14 @@ def test_games_start_from_clusters_or_from_the_empty_board(share, fewest_stones)
     assert np.bitwise_count(samples["stones"]).sum(axis=(1, 2)).min() == fewest_stones
 
 
-def test_games_go_on_when_the_network_answers_nonsense():
+@pytest.mark.parametrize("answers", [(np.nan, np.inf, 0), (0, 0, np.nan)])
+def test_games_go_on_when_the_network_answers_nonsense(answers):
     lockstep, games = Lockstep(job(7), batch_size=16, playouts=4), 0
     while games < 5:
         count = len(lockstep.collect())
-        lockstep.deliver(
-            (np.full((count, 49), np.nan, np.float32), np.full(count, np.inf, np.float32))
-        )
+        shapes = (count, 49), count, count
+        lockstep.deliver(with_uncertainties(*map(np.full, shapes, np.float32(answers))))
         parts, ended = lockstep.take_finished()
         games += sum(map(len, ended))
         assert all(are_sound(part, 7) for part in parts)
+    assert lockstep.unsound_batches

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from gomoku_zero.evaluation.evaluator import with_uncertainties
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
+from gomoku_zero.evaluation.planes import Plane
 from gomoku_zero.game.board import cell_at, new_board, place
 from gomoku_zero.game.rules import Rule
 from gomoku_zero.search.mcts.root import seed_exploration
@@ -110,3 +112,20 @@ def test_surprising_positions_are_searched_longer_and_stored_twice():
 
     (none, plain_cost), (repeats, cost) = repeats_and_cost(2), repeats_and_cost(0.1)
     assert none == 0 and repeats > 50 and cost > 1.3 * plain_cost
+
+
+def test_targets_lean_to_the_answers_that_the_network_is_sure_of():
+    def blacks_mean_target(certainty_power):
+        """Every answer favours the mover, but only those for Black are sure."""
+        seed_exploration(0)
+        settings = job(15, outcome_weight=0, plain_opening_share=1, certainty_power=certainty_power)
+        games, dice = Lockstep(settings, batch_size=16, playouts=32), np.random.default_rng(0)
+        for _ in range(100):
+            colours = games.collect()[:, Plane.COLOUR, 0, 0].astype(np.float32)
+            logits = dice.normal(0, 5, (len(colours), 225)).astype(np.float32)
+            games.deliver(with_uncertainties(logits, np.full_like(colours, 0.5), -colours))
+        games.wind_up()
+        samples = np.concatenate(games.take_finished()[0])
+        return samples["value"][samples["black_to_move"]].mean()
+
+    assert blacks_mean_target(1) > blacks_mean_target(0) + 0.1

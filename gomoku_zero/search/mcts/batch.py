@@ -133,7 +133,9 @@ def collect(tree: Tree, batch: Batch, first: int, end: int) -> int:
 
 
 @compiled
-def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float) -> None:
+def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float, uncertainty: float) -> None:
+    weight = math.exp(-tree.search.settings.certainty_power * uncertainty)
+    tree.nodes[leaf.node].own_weight = min(_HEAVIEST, max(_LIGHTEST, weight))
     add_pending(tree, leaf.path, -1)
     expand(tree, leaf, logits, value)
     if leaf.node == tree.search.root:
@@ -147,8 +149,5 @@ def deliver(
 ) -> tuple[int, bool]:
     """Returns the playouts so far, and whether the search is over: Python reads records slowly."""
     for slot in range(len(values)):
-        leaf = batch.leaves[slot]
-        weight = math.exp(-tree.search.settings.certainty_power * uncertainties[slot])
-        tree.nodes[leaf.node].own_weight = min(_HEAVIEST, max(_LIGHTEST, weight))
-        deliver_one(tree, leaf, logits[slot], values[slot])
+        deliver_one(tree, batch.leaves[slot], logits[slot], values[slot], uncertainties[slot])
     return tree.search.playouts, is_finished(tree)

@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from gomoku_zero.evaluation.evaluator import Evaluator, uncertainties_of
+from gomoku_zero.evaluation.evaluator import Evaluator, in_full
 from gomoku_zero.files import MIB
 from gomoku_zero.game.board import Board, Cell, cell_at, place, point_at
 from gomoku_zero.game.game import Game
@@ -73,7 +73,7 @@ class Searcher:
             leaves = min(len(batch.leaves), _FIRST_BATCH + done // _PLAYOUTS_PER_LEAF)
             count = collect(tree, batch, 0, leaves)
             answers = self._evaluator(batch.planes[:count]) if count else _NO_ANSWERS
-            done, finished = deliver(tree, batch, *answers, uncertainties_of(answers))
+            done, finished = deliver(tree, batch, *in_full(answers))
             self.is_full = finished and not has_room(tree)
             yield done
             if self.is_full:
