@@ -35,6 +35,7 @@ class Replay:
         self._held = 0
         self._saved = 0  # of `total`
         self.total = 0
+        self.left_behind = 0  # positions that the starting weights learned from, before `total`
 
     def __len__(self) -> int:
         return self._held
@@ -42,7 +43,21 @@ class Replay:
     @property
     def window(self) -> int:
         """How many of the newest samples are drawn from. It grows with the run, at any speed."""
-        return min(self._held, max(_SMALLEST_WINDOW, int(self._settings.window_share * self.total)))
+        return min(self._held, self._full_window)
+
+    @property
+    def rate_share(self) -> float:
+        """Of the learning rate: the share of the window that is there.
+
+        At the full rate, trained weights would trade what they know for a few games learned by
+        heart. So each position gets only the weight that it would have among those left behind.
+        """
+        return self.window / self._full_window if self.left_behind else 1.0
+
+    @property
+    def _full_window(self) -> int:
+        newest = int(self._settings.window_share * (self.left_behind + self.total))
+        return min(len(self._ring), max(_SMALLEST_WINDOW, newest))
 
     def add(self, samples: Samples) -> None:
         self.total += len(samples)

@@ -36,6 +36,24 @@ def test_the_window_grows_with_the_run():
     assert 30_000 <= min(numbers(replay.draw(1000).values)) < 31_000
 
 
+@pytest.mark.parametrize(
+    ("left_behind", "held", "window", "share"),
+    [
+        (0, 5_000, 5_000, 1),
+        (1_000_000, 30_000, 30_000, 0.5),  # of the capacity
+        (80_000, 20_000, 20_000, 0.5),  # of 40% of all 100,000
+        (50_000, 50_000, 40_000, 1),
+    ],
+)
+def test_positions_left_behind_widen_the_window_and_lower_the_rate_until_it_is_full(
+    left_behind, held, window, share
+):
+    replay = new_replay(60_000)
+    replay.left_behind = left_behind
+    replay.add(numbered(0, held))
+    assert (replay.window, replay.rate_share) == (window, share)
+
+
 def test_loading_returns_to_the_checkpoint_and_the_folder_stays_bounded(tmp_path):
     replay = new_replay()
     for first in range(0, 400, 40):

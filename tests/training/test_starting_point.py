@@ -15,7 +15,8 @@ from models.growth import grown
 from models.shape import NetworkShape
 from models.weight_files import build_network, load_checkpoint, tensor_group
 from tests.networks import KINDS, STAR, model_bytes, small_network
-from training.config import PRESETS, validated
+from training.config import PRESETS, Config, validated
+from training.learning.learner import Learner
 from training.publisher import Publisher
 from training.rating.matches import MatchLimits
 from training.rating.standing import Opponent
@@ -112,6 +113,17 @@ def test_trained_weights_wait_for_games_and_stay_in_model_onnx(train_here, tmp_p
     assert load_model(tmp_path / "run").info == shipped.info
     said = capsys.readouterr()
     assert "To beat:" in said.err and "still that very network" in said.out
+
+
+def test_weights_without_their_replay_learn_slowly_also_after_a_resume(train_here, monkeypatch):
+    rates, settings = [], {"learner": {"wait_positions": 0}, "replay": {"capacity": 10_000}}
+    monkeypatch.setattr("training.run.state.rate_share", lambda *_: 1.0)
+    monkeypatch.setattr(Learner, "_descend", lambda self, _, rate: rates.append(rate))
+    for init in (TRAINED, None):
+        rates.clear()
+        shape = load_checkpoint(TRAINED).shape.model_dump()
+        held = train_here(init, games=4, network=shape, **settings)[-1]["replay"]
+        assert 0 < max(rates) <= 1.001 * Config().learner.learning_rate * held / 10_000
 
 
 def test_a_run_that_ruins_its_network_ends_with_the_one_that_it_began_with(train_here, tmp_path):

@@ -46,7 +46,7 @@ class GameSample:
         for number, log in enumerate(logs, _GAMES_PER_ITERATION * iteration):
             moves = [point_at(cell) for cell in log["moves"][: log["length"]].tolist()]
             game = Game.from_moves(moves, self._config.size, self._config.rule)
-            comment = f"Self-play. The first {log['opening']} moves are random."
+            comment = f"Self-play. The first {log['opening']} moves were given."
             comment += "" if game.result else " The game was cut short."
             save_games(
                 run.game(number), [GameRecord(game, self._player, self._player, comment=comment)]

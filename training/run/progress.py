@@ -15,6 +15,11 @@ class Inheritance(BaseModel):
     positions: int = 0
     replay_total: int = 0  # of the run whose replay was taken over
 
+    @property
+    def left_behind(self) -> int:
+        """The positions that were not counted in the replay that came along."""
+        return self.positions - self.replay_total
+
 
 class Progress(BaseModel):
     iteration: int = 0

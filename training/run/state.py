@@ -68,6 +68,7 @@ class RunState:
         self.seed = config.seed * 1_000_003 + self.progress.iteration
         self.replay = Replay(config.replay, config.size, self.seed)
         self.replay.load(run.replay, self.progress.replay_total, say)
+        self.replay.left_behind = self.progress.inherited.left_behind
         self._name_missing_positions()
         self._tensors = self.learners.snapshot()[0]
         self._counted_until = clock.now()
@@ -115,6 +116,7 @@ class RunState:
                 total = Progress.model_validate(source.progress).replay_total
                 self.replay.take_over(start.run.replay, self.run.replay, total, self._say)
                 progress.inherited.replay_total = total
+        self.replay.left_behind = progress.inherited.left_behind
 
     def store(self, *deliveries: FinishedGames | None, at_most: int | None = None) -> None:
         progress = self.progress
@@ -136,7 +138,7 @@ class RunState:
             return
         examples = self.replay.draw(self.learner.batch_size)
         rate = rate_share(self.learner.steps, spent_share, self.progress.inherited.step)
-        if self.learners.step(examples, rate):
+        if self.learners.step(examples, rate * self.replay.rate_share):
             self.progress.owed_samples -= len(examples.values)
 
     def fix_weights(self) -> Metrics:
