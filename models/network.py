@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, with_uncertainties
 from gomoku_zero.evaluation.onnx_evaluator import UNCERTAINTY
 from gomoku_zero.evaluation.planes import PlaneBatch
+from gomoku_zero.game.rules import Rule
 from models.shape import NetworkShape
 
 # By name. Playing needs "policy", the logits [N, size * size], and "value" [N], before its tanh.
@@ -34,6 +35,10 @@ class Network(nn.Module):
     def mixing_weights(self) -> list[nn.Parameter]:
         """Those of the hidden layers that mix channels, which Muon trains."""
         return []
+
+    def rule_buffers(self, rule: Rule) -> dict[str, Tensor]:
+        """What it is told of a rule, and need not learn, by the names in its `state_dict`."""
+        return {}
 
     def own_loss(
         self, heads: Heads, planes: Tensor, policies: Tensor, values: Tensor, standard: Tensor

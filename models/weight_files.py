@@ -18,7 +18,7 @@ from models.network import Network
 from models.shape import NetworkShape
 from models.star.migration import migrate
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CHECKPOINT_NAME = "checkpoint.safetensors"  # inside a run directory
 
 Tensors = dict[str, Tensor]

@@ -30,11 +30,16 @@ class Points(NamedTuple):
 
 
 class ListPoints(nn.Module):
+    stand_ins: Tensor
+
     def forward(self, planes: Tensor) -> Points:
         count, size = len(planes), planes.shape[2]
         found, scratch = survey.new_room(count, size)
         batch = Batch(found, np.zeros(count + 1, np.int64))
-        gradients.survey_batch(planes.to(torch.int8).contiguous().numpy(), batch, scratch)
+        stand_ins = survey.checked_stand_ins(self.stand_ins.numpy())
+        gradients.survey_batch(
+            planes.to(torch.int8).contiguous().numpy(), stand_ins, batch, scratch
+        )
         positions = np.repeat(np.arange(count), np.diff(batch.starts))
         rows = np.delete(np.arange(len(positions)), batch.starts[:-1])
         row_of = np.full((count, size * size), NOWHERE)

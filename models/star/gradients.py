@@ -16,6 +16,7 @@ from gomoku_zero.evaluation.star.survey import (
     DIRECTIONS,
     NOWHERE,
     Scratch,
+    StandIns,
     Survey,
     rows_of,
     survey_position,
@@ -84,11 +85,13 @@ def _relu_backward(out: FloatRows, gradient: FloatRows, to: FloatRows) -> None:
 
 
 @compiled
-def survey_batch(planes: PlaneBatch, batch: Batch, scratch: Scratch) -> None:
+def survey_batch(planes: PlaneBatch, stand_ins: StandIns, batch: Batch, scratch: Scratch) -> None:
     for position in range(len(planes)):
         first = batch.starts[position]
         room = rows_of(batch.surveys, first, len(batch.surveys.points))
-        batch.starts[position + 1] = first + survey_position(planes[position], room, scratch)
+        batch.starts[position + 1] = first + survey_position(
+            planes[position], stand_ins, room, scratch
+        )
 
 
 @compiled

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from gomoku_zero.evaluation.star.survey import no_stand_ins
 from gomoku_zero.evaluation.star.weights import HIDDEN, with_fifth_points
 
 
@@ -19,3 +20,5 @@ def migrate(tensors: dict[str, Tensor], owner: str, version: int) -> None:
             tensors.setdefault(f"{group}value_hidden.mean", torch.zeros(hidden.shape[1]))
             tensors[f"{group}uncertainty.weight"] = torch.zeros(1, HIDDEN)
             tensors[f"{group}uncertainty.bias"] = torch.zeros(1)
+        if version < 4 and f"{group}read.weight" in tensors:
+            tensors[f"{group}list_points.stand_ins"] = torch.from_numpy(no_stand_ins())

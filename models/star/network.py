@@ -20,10 +20,12 @@ from gomoku_zero.evaluation.planes import Plane
 from gomoku_zero.evaluation.star.layers import SUM_SCALE
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, LINE_INPUTS, NOWHERE
 from gomoku_zero.evaluation.star.weights import HIDDEN, PREFIX
+from gomoku_zero.game.rules import Rule
 from gomoku_zero.lanes import LANES
 from models.network import Heads, Network
 from models.shape import NetworkShape
 from models.star import accelerator
+from models.star.overlines import stand_ins
 from models.star.points import ListPoints, Points
 
 _MEAN_RATE = 0.1
@@ -177,6 +179,9 @@ class StarNetwork(Network):
 
     def mixing_weights(self) -> list[nn.Parameter]:
         return [each for each in self.parameters() if each.ndim == 2 and len(each) > 1]
+
+    def rule_buffers(self, rule: Rule) -> dict[str, Tensor]:
+        return {"list_points.stand_ins": torch.from_numpy(stand_ins(rule))}
 
     def accelerated(self) -> Self:
         compiled: dict[type, type[nn.Module]] = {

@@ -48,6 +48,7 @@ class ListPoints(nn.Module):
     arm_numbers: Tensor
     arm_contents: Tensor
     line_arms: Tensor
+    stand_ins: Tensor  # see `overlines`; stored with the weights, as it depends on their rule
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,6 +62,7 @@ class ListPoints(nn.Module):
         }
         for name, tensor in constants.items():
             self.register_buffer(name, tensor, persistent=False)
+        self.register_buffer("stand_ins", torch.from_numpy(survey.no_stand_ins()))
 
     def forward(self, planes: Tensor) -> Points:
         count, _, height, width = planes.shape
@@ -94,9 +96,12 @@ class ListPoints(nn.Module):
         arms = (self.digits * contents).sum(dim=1).flatten()
         ahead, behind = self.arm_numbers.gather(0, arms).view(DIRECTIONS, 2, -1).unbind(1)
         high, low = torch.maximum(ahead, behind), torch.minimum(ahead, behind)
+        positions = places.div(height * width, rounding_mode="trunc")
+        white = (planes[:, Plane.COLOUR, 0, 0] < 0).long().gather(0, positions)
+        lines = (high * (high + 1)).div(2, rounding_mode="trunc") + low + white * survey.LINE_COUNT
         return Points(
-            positions=places.div(height * width, rounding_mode="trunc"),
-            lines=(high * (high + 1)).div(2, rounding_mode="trunc") + low,
+            positions=positions,
+            lines=self.stand_ins.long().flatten().gather(0, lines.flatten()).view_as(lines),
             neighbours=along(star[:, :ARM], row_of, NOWHERE).view(DIRECTIONS, ARM, 2, -1),
             row_of=row_of.flatten(1),
             members=members,

@@ -194,7 +194,7 @@ def stored_run(tmp_path):
     return Path(shutil.copytree(VERSION_1, tmp_path / "stored"))
 
 
-@pytest.mark.parametrize("name", ["run-v1", "star-run-v1", "star-run-v2", "star-run-v3"])
+@pytest.mark.parametrize("name", ["run-v1", *(f"star-run-v{n}" for n in (1, 2, 3, 4))])
 def test_a_run_of_every_format_version_opens_whole(name, tmp_path):
     stored = VERSION_1.with_name(name)
     state, last = open_state(shutil.copytree(stored, tmp_path / "run")), read_metrics(stored)[-1]

@@ -67,6 +67,7 @@ class Learners:
 
     def _new_learner(self, shape: NetworkShape) -> Learner:
         config, network = self._config, new_network(shape)
+        network.load_state_dict(network.rule_buffers(config.rule), strict=False)
         return Learner(
             network, config.size, config.learner, self._device, self._say, config.deterministic
         )

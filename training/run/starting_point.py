@@ -98,6 +98,14 @@ def checkpoint_path(path: Path, rule: Rule = Rule.FREESTYLE) -> Path:
     return model.with_suffix(".safetensors") if model in SHIPPED_MODELS.values() else path
 
 
+def _told_its_rule(checkpoint: Checkpoint) -> Checkpoint:
+    """In each of its copies of the network: the latest, the average, and a teacher's."""
+    buffers = checkpoint.playing_network().rule_buffers(checkpoint.info.rule)
+    named = {key: key.rpartition("/")[2] for key in checkpoint.tensors}
+    told = {key: buffers[name].clone() for key, name in named.items() if name in buffers}
+    return replace(checkpoint, tensors=checkpoint.tensors | told)
+
+
 def with_starting_point(
     config: Config, requested: SettingsDict, path: Path
 ) -> tuple[Config, StartingPoint]:
@@ -130,4 +138,5 @@ def with_starting_point(
         blocks=max(old.blocks, wanted.blocks),
         channels=max(old.channels, wanted.channels),
     )
-    return config.model_copy(update={"network": shape}), start
+    told = _told_its_rule(start.checkpoint)
+    return config.model_copy(update={"network": shape}), replace(start, checkpoint=told)

@@ -42,7 +42,7 @@ def _evaluate(
 ) -> None:
     """`values` has two rows; the second takes the uncertainties."""
     for position in range(len(batch)):
-        rows = survey_position(batch[position], space.survey, space.scratch)
+        rows = survey_position(batch[position], weights.stand_ins, space.survey, space.scratch)
         survey, features = rows_of(space.survey, 0, rows), space.features[:rows]
         inner = Inner(space.messages[:rows], space.mixed[:rows], space.pooled, space.context)
         colour = int(batch[position, Plane.COLOUR.value, 0, 0] < 0)

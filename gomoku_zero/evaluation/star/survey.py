@@ -49,6 +49,7 @@ LINE_COUNT = len(LINE_ARMS)
 LINE_INPUTS = 2 * SIGHT * 3  # see `line_contents`
 
 Numbers = Annotated[NDArray[np.uint32], np.uint32, 1]
+StandIns = Annotated[NDArray[np.int16], np.int16, 2]  # see `models/star/overlines.py`
 NumberRows = Annotated[NDArray[np.uint32], np.uint32, 2]
 
 
@@ -61,6 +62,19 @@ def arm_contents() -> NDArray[np.float32]:
 def line_contents() -> NDArray[np.float32]:
     """[line number, arm, distance, 3]"""
     return arm_contents()[LINE_ARMS]
+
+
+def no_stand_ins() -> StandIns:
+    """With either colour to move, each line is read as itself."""
+    return np.tile(np.arange(LINE_COUNT, dtype=np.int16), (2, 1))
+
+
+def checked_stand_ins(numbers: NDArray[np.generic]) -> StandIns:
+    """They may come from a file, and compiled code checks no bounds."""
+    stand_ins = numbers.astype(np.int16).reshape(2, LINE_COUNT)
+    if stand_ins.min() < 0 or stand_ins.max() >= LINE_COUNT:
+        raise ValueError("a stand-in is not the number of a line")
+    return stand_ins
 
 
 class Scratch(Record):
@@ -124,9 +138,10 @@ def _list_points(planes: Planes, survey: Survey, scratch: Scratch) -> int:
 
 
 @compiled
-def survey_position(planes: Planes, survey: Survey, scratch: Scratch) -> int:
+def survey_position(planes: Planes, stand_ins: StandIns, survey: Survey, scratch: Scratch) -> int:
     """Fill the first rows of `survey`, and return their number."""
     size, end = planes.shape[1], _list_points(planes, survey, scratch)
+    read_as = stand_ins[int(planes[Plane.COLOUR.value, 0, 0] < 0)]
     survey.lines[NOWHERE] = 0
     for row in range(NOWHERE + 1, end):
         y, x = divmod(survey.points[row], size)
@@ -142,5 +157,7 @@ def survey_position(planes: Planes, survey: Survey, scratch: Scratch) -> int:
                 neighbours[tap], neighbours[tap + 1] = scratch.row_of[after], scratch.row_of[before]
             one, other = ARM_NUMBERS[ahead], ARM_NUMBERS[behind]
             high = max(one, other)
-            survey.lines[row, direction] = high * (high + 1) // 2 + min(one, other)
+            survey.lines[row, direction] = read_as[
+                unsigned(high * (high + 1) // 2 + min(one, other))
+            ]
     return end

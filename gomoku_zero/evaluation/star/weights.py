@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 from gomoku_zero.compiled import FloatRows, Floats
 from gomoku_zero.evaluation.evaluator import Arrays
 from gomoku_zero.evaluation.star.dense import fixed, packed
-from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, LINE_INPUTS, SIGHT, line_contents
+from gomoku_zero.evaluation.star.survey import (
+    ARM,
+    DIRECTIONS,
+    LINE_INPUTS,
+    SIGHT,
+    StandIns,
+    checked_stand_ins,
+    line_contents,
+    no_stand_ins,
+)
 from gomoku_zero.lanes import LANES, WHOLE, IntRows, ShortRows, aligned
 
 PREFIX = "star2/"  # of their names in the file; the number is this layout's version
@@ -22,6 +31,7 @@ Layers = Annotated[NDArray[np.int32], np.int32, 3]  # [block]
 class StarWeights(NamedTuple):
     """Named as in the definition."""
 
+    stand_ins: StandIns
     embeddings: ShortRows  # [line number]
     gates: ShortRows  # [line number]
     colours: ShortRows  # for Black to move, and for White
@@ -102,6 +112,7 @@ def star_weights(arrays: Arrays) -> StarWeights:
     taps, message, context, own, out = zip(*blocks, strict=True)
     last = zip(layer("value", HIDDEN, 1), layer("uncertainty", HIDDEN, 1), strict=True)
     return StarWeights(
+        checked_stand_ins(ours.get("list_points.stand_ins", no_stand_ins())),
         fixed(applied("embedding", lines, width)),
         fixed(gates / widest, WHOLE),
         fixed(np.outer([1, -1], ours["colour"])),
