@@ -104,7 +104,9 @@ def test_a_run_of_another_rule_gives_its_weights_but_not_its_games(train_here, t
     last = train_here(source, rule="renju", games=4, network={"blocks": 1, "channels": 16})[-1]
     model = load_model(tmp_path / "run")
     assert model.info.rule is Rule.RENJU and last["replay"] == last["positions"]
-    assert check_export(load_checkpoint(source).playing_network(), model.data, 7) < 1e-3
+    network = load_checkpoint(source).playing_network()
+    network.load_state_dict(network.rule_buffers(Rule.RENJU), strict=False)
+    assert check_export(network, model.data, 7) < 1e-3
 
 
 def test_trained_weights_wait_for_games_and_stay_in_model_onnx(train_here, tmp_path, capsys):
