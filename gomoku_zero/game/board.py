@@ -39,7 +39,7 @@ STEPS = (1, STRIDE, STRIDE + 1, STRIDE - 1)  # the four directions:  -  |  \  /
 _OFFSETS, _PLACE_VALUES = np.array(OFFSETS), np.array(PLACE_VALUES)  # indexed faster than tuples
 _ZOBRIST = np.random.default_rng(5).integers(1 << 63, size=(2, CELLS), dtype=np.int64)
 _ZOBRIST_TURN = int(_ZOBRIST[0, NO_CELL])
-_VARIANTS = {
+VARIANTS = {
     Rule.FREESTYLE: (Variant.FIVE_OR_MORE, Variant.FIVE_OR_MORE),
     Rule.STANDARD: (Variant.EXACTLY_FIVE, Variant.EXACTLY_FIVE),
     Rule.RENJU: (Variant.RENJU_BLACK, Variant.FIVE_OR_MORE),
@@ -236,7 +236,7 @@ def _mark_out(board: Board) -> None:
 
 
 def new_board(size: int, rule: Rule) -> Board:
-    board = Board.new(width=size, variants=_VARIANTS[rule], stones=WALL)
+    board = Board.new(width=size, variants=VARIANTS[rule], stones=WALL)
     _mark_out(board)
     return board
 

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from gomoku_zero.compiled import FloatRows
 from gomoku_zero.evaluation.star.survey import LINE_COUNT, SIGHT, line_contents
+from gomoku_zero.game.board import VARIANTS
+from gomoku_zero.game.patterns import Variant
 from gomoku_zero.game.rules import Rule
 
-# For Black and for White: whether only exactly five win.
-_EXACT = {Rule.FREESTYLE: (False, False), Rule.STANDARD: (True, True), Rule.RENJU: (True, False)}
 _VACANT_FLAGS = np.array([0, 0, 1], np.float32)
 _FOUR = 2**3  # the chance that a move in the middle turns into a four
 _CHANCE_WEIGHT, _BEST_WEIGHT, _FOURS_WEIGHT = 3, 6, 30  # against 1 for a flag that differs
@@ -50,7 +50,7 @@ def _traits(lines: FloatRows, exact: tuple[bool, bool]) -> FloatRows:
 @cache
 def _stand_ins(exact: tuple[bool, bool]) -> NDArray[np.int16]:
     """[line number], for a mover and an opponent who need exactly five, or not."""
-    lines, freestyle = _lines(), _EXACT[Rule.FREESTYLE]
+    lines, freestyle = _lines(), (False, False)
     numbers = np.arange(LINE_COUNT, dtype=np.int16)
     differs = (_chances(lines, exact) != _chances(lines, freestyle)).any(axis=(1, 2))
     if differs.any():
@@ -65,5 +65,5 @@ def _stand_ins(exact: tuple[bool, bool]) -> NDArray[np.int16]:
 
 def stand_ins(rule: Rule) -> NDArray[np.int16]:
     """[Black or White to move, line number]: the line that is read in its place."""
-    black, white = _EXACT[rule]
+    black, white = (variant is not Variant.FIVE_OR_MORE for variant in VARIANTS[rule])
     return np.stack([_stand_ins((black, white)), _stand_ins((white, black))])
