@@ -37,6 +37,7 @@ NO_CELL = 0  # always a wall
 STEPS = (1, STRIDE, STRIDE + 1, STRIDE - 1)  # the four directions:  -  |  \  /
 
 _OFFSETS, _PLACE_VALUES = np.array(OFFSETS), np.array(PLACE_VALUES)  # indexed faster than tuples
+_HALF, _LOW = 16, 0xFFFF  # of a uint32; the lower comes first wherever Numba runs
 _ZOBRIST = np.random.default_rng(5).integers(1 << 63, size=(2, CELLS), dtype=np.int64)
 _ZOBRIST_TURN = int(_ZOBRIST[0, NO_CELL])
 VARIANTS = {
@@ -59,7 +60,7 @@ class Board(Record):
     threats: NDArray[np.uint8] = field(np.uint8, 2, CELLS)  # [colour, cell]
     shapes: NDArray[np.uint16] = field(np.uint16, CELLS, 2)  # [cell, colour]; empty cells only
     line_keys: NDArray[np.uint16] = field(np.uint16, CELLS, 4, 2)  # [cell, direction, colour]
-    changes: NDArray[np.uint32] = field(np.uint32, 8 * len(OFFSETS))  # scratch: shape, cell, colour
+    changes: NDArray[np.int64] = field(np.int64, 4 * len(OFFSETS))  # scratch: both shapes, cell
 
 
 @compiled
@@ -109,22 +110,26 @@ def _read_lines(board: Board, cell: Cell) -> None:
 @compiled
 def _tell_neighbours(board: Board, cell: Cell, colour: int, sign: int) -> None:
     """Add (`sign` 1) or remove (-1) a stone in the line keys of the points that can see it."""
+    # Both colours of a point are worked on at once, as the two halves of one number.
+    keys, shapes = board.line_keys.view(np.uint32), board.shapes.view(np.uint32)
+    black = PATTERNS[unsigned(board.variants[BLACK])]
+    white = PATTERNS[unsigned(board.variants[WHITE])]
+    digits = sign * ((OWN << _HALF * colour) + (BLOCKED << _HALF * (1 - colour)))
     changes = 0  # they are listed first, because a processor cannot guess which there will be
     for direction in range(4):
         step, shift = STEPS[direction], PATTERN_BITS * direction
+        others = ~((PATTERN_MASK << _HALF | PATTERN_MASK) << shift)
         for digit in range(len(OFFSETS)):
-            neighbour, change = cell - _OFFSETS[digit] * step, sign * _PLACE_VALUES[digit]
-            board.line_keys[unsigned(neighbour), direction, colour] += OWN * change
-            board.line_keys[unsigned(neighbour), direction, 1 - colour] += BLOCKED * change
-            is_empty = board.stones[unsigned(neighbour)] == EMPTY
-            for side in range(2):
-                old = board.shapes[unsigned(neighbour), side]
-                pattern = pattern_at(board, neighbour, side, direction)
-                new = old & ~(PATTERN_MASK << shift) | pattern << shift
-                board.changes[unsigned(changes)] = new << 16 | neighbour << 1 | side
-                changes += is_empty & (new != old)
+            neighbour = cell - _OFFSETS[digit] * step
+            here, old = keys[unsigned(neighbour), direction], shapes[unsigned(neighbour), 0]
+            key = here[0] = np.uint32(here[0] + digits * _PLACE_VALUES[digit])
+            patterns = np.int64(white[key >> _HALF]) << _HALF | black[key & _LOW]
+            new = old & others | patterns << shift
+            board.changes[unsigned(changes)] = new << _HALF | neighbour
+            changes += (board.stones[unsigned(neighbour)] == EMPTY) & (new != old)
     for change in board.changes[:changes]:
-        _set_shape(board, (change & 0xFFFF) >> 1, change & 1, change >> 16)
+        _set_shape(board, change & _LOW, BLACK, change >> _HALF & _LOW)
+        _set_shape(board, change & _LOW, WHITE, change >> 2 * _HALF)
 
 
 @compiled
