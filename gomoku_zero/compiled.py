@@ -122,6 +122,16 @@ class Rows(Generic[R]):
         def __getitem__(self, index: int) -> Array[R]: ...
 
 
+def boxed(record: R) -> Array[R]:
+    """The array of one that holds a record from `new` or `clone`.
+
+    Python hands that to compiled code several times faster than the record itself.
+    """
+    records: Any = cast(np.void, record).base
+    assert records.shape == (1,), "the record is one of many"
+    return cast("Array[R]", records)
+
+
 def _overwrite(_: Any, target: Any, source: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> None:
         cgutils.raw_memcpy(builder, *values, cgutils.intp_t(target.size), 1)
@@ -233,6 +243,11 @@ def _warn_once(message: str) -> None:
 def inlined(function: F) -> F:
     """A helper whose body is copied into each compiled function that calls it."""
     return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def pasted(function: F) -> F:
+    """As `inlined`, for a helper that takes a function: a call with one could not be cached."""
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def generic(function: F) -> F:

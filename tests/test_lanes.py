@@ -1,6 +1,7 @@
 import numpy as np
+import pytest
 
-from gomoku_zero.compiled import FloatRows, compiled
+from gomoku_zero.compiled import FloatRows, compiled, inlined
 from gomoku_zero.lanes import (
     LANES,
     WHOLE,
@@ -8,6 +9,7 @@ from gomoku_zero.lanes import (
     aligned,
     fraction,
     if_at_least,
+    in_spans,
     larger,
     load,
     store,
@@ -16,16 +18,24 @@ from gomoku_zero.lanes import (
 
 @compiled
 def with_floats(rows: FloatRows) -> None:
-    lanes = larger(load(rows, 0, 3) * load(rows, 1, 5) + fraction(rows, 0.5), load(rows, 1, 1))
+    lanes = larger(
+        load(rows, 0, 3) * load(rows, 1, 5) + fraction(load(rows, 0, 0), 0.5), load(rows, 1, 1)
+    )
     store(rows, 2, 2, if_at_least(load(rows, 0, 0), load(rows, 1, 0), lanes))
 
 
+@inlined
+def integers_at(rows, lanes):
+    first, second = load(rows, 0, lanes), load(rows, 1, lanes)
+    store(rows, 2, lanes, first + second)
+    store(rows, 3, lanes, first * second)
+    store(rows, 4, lanes, larger(first, fraction(first, -0.25)))
+    store(rows, 5, lanes, load(rows, 5, lanes) + fraction(first, 1 / WHOLE))
+
+
 @compiled
-def with_integers(rows: ShortRows) -> None:
-    first, second = load(rows, 0, 0), load(rows, 1, 0)
-    store(rows, 2, 0, first + second)
-    store(rows, 3, 0, first * second)
-    store(rows, 4, 0, larger(first, fraction(rows, -0.25)))
+def with_integers(rows: ShortRows, columns: int, most: int) -> None:
+    in_spans(integers_at, columns, most, (rows,))
 
 
 def test_lanes_compute_what_numpy_does_and_touch_nothing_else():
@@ -37,13 +47,19 @@ def test_lanes_compute_what_numpy_does_and_touch_nothing_else():
     np.testing.assert_allclose(rows, expected, atol=1e-6)
 
 
-def test_fixed_point_sums_stop_at_the_ends_of_the_range_and_products_are_rounded():
-    for rows in np.random.default_rng(0).integers(1 - WHOLE, WHOLE, (20, 5, LANES), np.int16):
-        first, second = rows[:2].astype(np.int64)
-        with_integers(rows)
-        assert rows[2].tolist() == (first + second).clip(-WHOLE, WHOLE - 1).tolist()
-        assert rows[3].tolist() == np.floor(first * second / WHOLE + 0.5).tolist()
-        assert rows[4].tolist() == np.maximum(first, -WHOLE // 4).tolist()
+@pytest.mark.parametrize("most", [1, 2, 3])
+def test_fixed_point_sums_stop_at_the_ends_and_products_are_rounded_in_spans_of_any_width(most):
+    rng = np.random.default_rng(0)
+    for columns in range(0, 8 * LANES, LANES):
+        rows = rng.integers(1 - WHOLE, WHOLE - 1, (6, 10 * LANES), np.int16)
+        expected = rows.astype(np.int64)
+        first, second = expected[:2, :columns]
+        expected[2, :columns] = (first + second).clip(-WHOLE, WHOLE - 1)
+        expected[3, :columns] = np.floor(first * second / WHOLE + 0.5)
+        expected[4, :columns] = np.maximum(first, -WHOLE // 4)
+        expected[5, :columns] += 1  # each column is worked on once
+        with_integers(rows, columns, most)
+        assert rows.tolist() == expected.tolist()
 
 
 def test_an_aligned_copy_starts_on_a_cache_line():

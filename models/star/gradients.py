@@ -9,8 +9,8 @@ from typing import NamedTuple
 from gomoku_zero.compiled import FloatRows, Ints, compiled, inlined
 from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.evaluation.star import layers
-from gomoku_zero.evaluation.star.dense import SHIFTS, WEIGHTS, Finish, multiply, transform
-from gomoku_zero.evaluation.star.layers import SUM_SCALE, pair
+from gomoku_zero.evaluation.star.dense import SHIFTS, WEIGHTS, WIDEST, Finish, multiply, transform
+from gomoku_zero.evaluation.star.layers import SUM_SCALE, pairs, taps_along, weighted
 from gomoku_zero.evaluation.star.survey import (
     ARM,
     DIRECTIONS,
@@ -21,7 +21,7 @@ from gomoku_zero.evaluation.star.survey import (
     rows_of,
     survey_position,
 )
-from gomoku_zero.lanes import LANES, Lanes, fraction, if_at_least, load, store
+from gomoku_zero.lanes import LANES, Lanes, Span, fraction, if_at_least, in_spans, load, store
 
 _TINY = 1e-30
 _STRETCH = 128  # rows whose features fit the fastest cache
@@ -70,10 +70,10 @@ def _copy(source: FloatRows, target: FloatRows) -> None:
 def _add_up(rows: FloatRows, to: FloatRows) -> None:
     """Into the first row of `to`, which in a layer holds the biases."""
     for lane in range(0, rows.shape[1], LANES):
-        total = fraction(rows, 0.0)
+        total = load(to, 0, lane)
         for row in range(len(rows)):
             total = total + load(rows, row, lane)
-        _add(to, 0, lane, total)
+        store(to, 0, lane, total)
 
 
 @compiled
@@ -81,7 +81,7 @@ def _relu_backward(out: FloatRows, gradient: FloatRows, to: FloatRows) -> None:
     for row in range(len(out)):
         for lane in range(0, out.shape[1], LANES):
             outer = load(gradient, row, lane)
-            store(to, row, lane, if_at_least(load(out, row, lane), fraction(out, _TINY), outer))
+            store(to, row, lane, if_at_least(load(out, row, lane), fraction(outer, _TINY), outer))
 
 
 @compiled
@@ -123,7 +123,7 @@ def embed_backward(
         for row in range(batch.starts[position], batch.starts[position + 1]):
             for lane in range(0, out.shape[1], LANES):
                 outer = load(gradient, row, lane)
-                inner = if_at_least(load(out, row, lane), fraction(out, _TINY), outer)
+                inner = if_at_least(load(out, row, lane), fraction(outer, _TINY), outer)
                 _add(to_context, position, lane, inner)
                 for direction in range(DIRECTIONS):
                     _add(to_table, batch.surveys.lines[row, direction], lane, inner)
@@ -141,10 +141,10 @@ def _pool_backward(features: FloatRows, out: FloatRows, gradient: FloatRows, to:
     channels, to[NOWHERE] = features.shape[1], 0
     for lane in range(0, channels, LANES):
         highest, left = load(out, 0, channels + lane), load(gradient, 0, channels + lane)
-        of_sum = load(gradient, 0, lane) * fraction(to, SUM_SCALE)
+        of_sum = load(gradient, 0, lane) * fraction(left, SUM_SCALE)
         for row in range(NOWHERE + 1, len(features)):
             taken = if_at_least(load(features, row, lane), highest, left)
-            left = left + taken * fraction(to, -1.0)
+            left = left + taken * fraction(left, -1.0)
             store(to, row, lane, of_sum + taken)
 
 
@@ -166,7 +166,7 @@ def block(batch: Batch, weights: Block, inner: Inner, features: FloatRows, out: 
         layers.block(survey, layers.Block(*weights), layers.Inner(*here), out[first:end])
 
 
-@compiled
+@inlined
 def _mix_backward(
     survey: Survey,
     weights: Block,
@@ -174,27 +174,29 @@ def _mix_backward(
     messages: FloatRows,
     to_inner: Inner,
     gated: FloatRows,
+    lanes: Span,
 ) -> None:
     """A point is a neighbour of its neighbours, so gradients are gathered as messages are.
 
     `gated` is scratch.
     """
-    gated[NOWHERE] = 0
+    zero = fraction(load(gated, NOWHERE, lanes), 0.0)
+    store(gated, NOWHERE, lanes, zero)
     for direction in range(DIRECTIONS):
-        for lane in range(0, messages.shape[1], LANES):
-            for row in range(NOWHERE + 1, len(messages)):
-                line, outer = survey.lines[row, direction], load(to_inner.mixed, row, lane)
-                ungated = layers.sent(survey, weights.taps, messages, row, direction, lane)
-                _add(to.gates, line, lane, outer * ungated)
-                store(gated, row, lane, outer * load(weights.gates, line, lane))
-            for row in range(NOWHERE + 1, len(messages)):
-                sent, total = load(messages, row, lane), load(to_inner.messages, row, lane)
-                for distance in range(ARM):
-                    tap = direction * ARM + distance
-                    both = pair(survey, gated, row, tap, lane)
-                    total = total + load(weights.taps, tap, lane) * both
-                    _add(to.taps, tap, lane, sent * both)
-                store(to_inner.messages, row, lane, total)
+        taps = taps_along(weights.taps, direction, lanes)
+        for row in range(NOWHERE + 1, len(messages)):
+            line, outer = survey.lines[row, direction], load(to_inner.mixed, row, lanes)
+            ungated = weighted(taps, pairs(survey, messages, row, direction, lanes))
+            _add(to.gates, line, lanes, outer * ungated)
+            store(gated, row, lanes, outer * load(weights.gates, line, lanes))
+        a = b = c = d = zero  # the gradients of the four taps
+        for row in range(NOWHERE + 1, len(messages)):
+            both, sent = pairs(survey, gated, row, direction, lanes), load(messages, row, lanes)
+            _add(to_inner.messages, row, lanes, weighted(taps, both))
+            a, b = a + sent * both[0], b + sent * both[1]
+            c, d = c + sent * both[2], d + sent * both[3]
+        for distance, total in enumerate((a, b, c, d)):
+            _add(to.taps, direction * ARM + distance, lanes, total)
 
 
 @compiled
@@ -223,7 +225,8 @@ def block_backward(
         layer_backward(here.pooled, to_here.context, to.context)
         transform(to_here.context, turned.context, to_here.pooled, Finish.STORE)
         _pool_backward(here.messages, here.pooled, to_here.pooled, to_here.messages)
-        _mix_backward(survey, turned, to, here.messages, to_here, to_inputs)
+        given = survey, turned, to, here.messages, to_here, to_inputs
+        in_spans(_mix_backward, features.shape[1], WIDEST, given)
         _relu_backward(here.messages, to_here.messages, to_here.messages)
 
         _copy(outer, to_inputs)

@@ -9,30 +9,29 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from gomoku_zero.compiled import FloatRows, Floats, generic, inlined
+from gomoku_zero.compiled import FloatRows, Floats, generic, inlined, unsigned
 from gomoku_zero.lanes import (
     LANES,
     WHOLE,
     AnyRows,
     IntRows,
     Lanes,
+    Span,
     add_product,
     aligned,
-    fraction,
     has_feature,
-    larger,
+    in_spans,
     load,
     narrowed,
+    rectified,
     store,
 )
 
 UNIT = 512  # a feature of 1.0, so they run from -64 to 64
 BIASES, SHIFTS, WEIGHTS = range(3)  # the rows of a layer; the last is the first of many
-_ROWS = 4  # worked on at once, to share each load of the weights
 _MOST_SHIFT = 13  # which leaves an int32 room for eight times the features' range
 # A product takes several cycles, so as many sums are under way as there are registers for.
-_WIDEST = 3 * LANES if has_feature("avx512bw") else LANES
-_Sums = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each of the rows
+WIDEST = 3 if has_feature("avx512bw") else 1  # times `LANES`
 _Product = tuple[AnyRows, AnyRows, AnyRows, AnyRows, int]  # the arguments of `multiply`
 
 
@@ -56,58 +55,43 @@ def packed(weights: FloatRows, biases: Floats) -> IntRows:
 
 
 @inlined
-def _add_products(factors: tuple[float, ...], weights: Lanes, sums: _Sums) -> _Sums:
-    a, b = add_product(factors[0], weights, sums[0]), add_product(factors[1], weights, sums[1])
-    c, d = add_product(factors[2], weights, sums[2]), add_product(factors[3], weights, sums[3])
-    return a, b, c, d
+def _finish(product: _Product, row: int, lanes: Span, sums: Lanes, shifts: Lanes) -> None:
+    _, _, _, out, finish = product
+    result = narrowed(sums, shifts)
+    if finish == Finish.RECTIFY:
+        result = rectified(result)
+    elif finish == Finish.ADD:
+        result = result + load(out, row, lanes)
+    store(out, row, lanes, result)
 
 
 @inlined
-def _finish(product: _Product, row: int, lane: int, sums: _Sums) -> None:
-    _, _, layer, out, finish = product
-    for offset in range(_ROWS):
-        if row + offset < len(out):
-            result = narrowed(sums[offset], load(layer, SHIFTS, lane))
-            if finish == Finish.RECTIFY:
-                result = larger(result, fraction(out, 0.0))
-            elif finish == Finish.ADD:
-                result = result + load(out, row + offset, lane)
-            store(out, row + offset, lane, result)
-
-
-@inlined
-def _columns(product: _Product, first: int, width: int) -> None:
-    """`multiply` for `width` times `LANES` columns. The compiler drops the sums not stored."""
+def _columns(product: _Product, lanes: Span) -> None:
+    """`multiply` for these columns. Four rows at once share each load of the weights."""
     inputs, weights, layer, out, _ = product
-    second, third, last = first + LANES * (width > 1), first + 2 * LANES * (width > 2), len(out) - 1
-    x, y, z = load(layer, BIASES, first), load(layer, BIASES, second), load(layer, BIASES, third)
-    for row in range(0, len(out), _ROWS):
-        a, b, c = (x, x, x, x), (y, y, y, y), (z, z, z, z)
-        i, j, k = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+    biases, shifts = load(layer, BIASES, lanes), load(layer, SHIFTS, lanes)
+    for start in range(0, len(out) - 3, 4):
+        i, j, k, m = unsigned(start), unsigned(start + 1), unsigned(start + 2), unsigned(start + 3)
+        a = b = c = d = biases
         for inner in range(len(weights)):
-            factors = inputs[row, inner], inputs[i, inner], inputs[j, inner], inputs[k, inner]
-            a = _add_products(factors, load(weights, inner, first), a)
-            b = _add_products(factors, load(weights, inner, second), b)
-            c = _add_products(factors, load(weights, inner, third), c)
-        _finish(product, row, first, a)
-        if width > 1:
-            _finish(product, row, second, b)
-        if width > 2:
-            _finish(product, row, third, c)
+            some = load(weights, inner, lanes)
+            a, b = add_product(inputs[i, inner], some, a), add_product(inputs[j, inner], some, b)
+            c, d = add_product(inputs[k, inner], some, c), add_product(inputs[m, inner], some, d)
+        _finish(product, i, lanes, a, shifts)
+        _finish(product, j, lanes, b, shifts)
+        _finish(product, k, lanes, c, shifts)
+        _finish(product, m, lanes, d, shifts)
+    for row in range(len(out) - len(out) % 4, len(out)):
+        a = biases
+        for inner in range(len(weights)):
+            a = add_product(inputs[unsigned(row), inner], load(weights, inner, lanes), a)
+        _finish(product, row, lanes, a, shifts)
 
 
 @generic
 def multiply(inputs: AnyRows, weights: AnyRows, layer: AnyRows, out: AnyRows, finish: int) -> None:
     """inputs @ weights + the layer's biases, for as many rows as `out` has."""
-    product = inputs, weights, layer, out, finish
-    for lane in range(0, out.shape[1], _WIDEST):
-        columns = min(_WIDEST, out.shape[1] - lane)
-        if columns > 2 * LANES:
-            _columns(product, lane, 3)
-        elif columns > LANES:
-            _columns(product, lane, 2)
-        else:
-            _columns(product, lane, 1)
+    in_spans(_columns, out.shape[1], WIDEST, ((inputs, weights, layer, out, finish),))
 
 
 @inlined

@@ -6,13 +6,24 @@ runs these functions on int16, with taps and gates as fractions, and the learner
 
 from typing import NamedTuple
 
-from gomoku_zero.compiled import inlined
+from gomoku_zero.compiled import generic, inlined, unsigned
 from gomoku_zero.evaluation.star.dense import Finish, transform
 from gomoku_zero.evaluation.star.survey import ARM, DIRECTIONS, NOWHERE, Survey
-from gomoku_zero.lanes import LANES, AnyRows, Lanes, fraction, larger, load, store
+from gomoku_zero.lanes import (
+    AnyRows,
+    Lanes,
+    Span,
+    fraction,
+    in_spans,
+    larger,
+    load,
+    rectified,
+    store,
+)
 
 SUM_SCALE = 1 / 32  # brings a sum over points to the size of their maximum
-_WIDEST = 3 * LANES
+_WIDEST = 3  # times `LANES`
+Arm = tuple[Lanes, Lanes, Lanes, Lanes]  # [distance]
 
 
 class Block(NamedTuple):
@@ -34,89 +45,92 @@ class Inner(NamedTuple):
 
 
 @inlined
+def _embed(survey: Survey, table: AnyRows, context: AnyRows, out: AnyRows, lanes: Span) -> None:
+    for row in range(len(out)):
+        total = load(context, 0, lanes)
+        for direction in range(DIRECTIONS):
+            total = total + load(table, survey.lines[row, direction], lanes)
+        store(out, row, lanes, rectified(total))
+
+
+@inlined
 def embed(survey: Survey, table: AnyRows, context: AnyRows, out: AnyRows) -> None:
     """relu(the position's context + the table's rows for the point's four lines)"""
-    for row in range(len(out)):
-        for lane in range(0, out.shape[1], LANES):
-            total = load(context, 0, lane)
-            for direction in range(DIRECTIONS):
-                total = total + load(table, survey.lines[row, direction], lane)
-            store(out, row, lane, larger(total, fraction(out, 0.0)))
+    in_spans(_embed, out.shape[1], _WIDEST, (survey, table, context, out))
+
+
+@inlined
+def _pool(features: AnyRows, out: AnyRows, lanes: Span) -> None:
+    total = highest = fraction(load(features, NOWHERE, lanes), 0.0)
+    for row in range(NOWHERE + 1, len(features)):
+        point = load(features, row, lanes)
+        total, highest = total + point * fraction(point, SUM_SCALE), larger(highest, point)
+    store(out, 0, lanes, total)
+    store(out[:, features.shape[1] :], 0, lanes, highest)
 
 
 @inlined
 def pool(features: AnyRows, out: AnyRows) -> None:
     """The scaled sums of the features, and then their maxima, which are at least zero."""
-    channels, scale = features.shape[1], fraction(out, SUM_SCALE)
-    for lane in range(0, channels, LANES):
-        total = highest = fraction(out, 0.0)
-        for row in range(NOWHERE + 1, len(features)):
-            point = load(features, row, lane)
-            total, highest = total + point * scale, larger(highest, point)
-        store(out, 0, lane, total)
-        store(out, 0, channels + lane, highest)
+    in_spans(_pool, features.shape[1], _WIDEST, (features, out))
 
 
 @inlined
-def pair(survey: Survey, features: AnyRows, row: int, tap: int, lane: int) -> Lanes:
-    """The sum of the features of the two points in one direction and at one distance."""
+def _pair(survey: Survey, features: AnyRows, row: int, tap: int, lanes: Span) -> Lanes:
     ahead, behind = survey.neighbours[row, 2 * tap], survey.neighbours[row, 2 * tap + 1]
-    return load(features, ahead, lane) + load(features, behind, lane)
+    return load(features, ahead, lanes) + load(features, behind, lanes)
 
 
 @inlined
-def sent(survey: Survey, taps: AnyRows, messages: AnyRows, row: int, line: int, lane: int) -> Lanes:
-    """What comes to the point `row` along one of its lines, before the gate."""
-    total = fraction(taps, 0.0)
-    for distance in range(ARM):
-        tap = line * ARM + distance
-        total = total + load(taps, tap, lane) * pair(survey, messages, row, tap, lane)
-    return total
+def pairs(survey: Survey, features: AnyRows, row: int, direction: int, lanes: Span) -> Arm:
+    """At each distance along a line through `row`, the sum of the features of its two points."""
+    return (
+        _pair(survey, features, row, direction * ARM, lanes),
+        _pair(survey, features, row, direction * ARM + 1, lanes),
+        _pair(survey, features, row, direction * ARM + 2, lanes),
+        _pair(survey, features, row, direction * ARM + 3, lanes),
+    )
 
 
 @inlined
-def _heard(survey: Survey, weights: Block, inner: Inner, row: int, line: int, lane: int) -> Lanes:
-    total = sent(survey, weights.taps, inner.messages, row, line, lane)
-    return total * load(weights.gates, survey.lines[row, line], lane)
+def taps_along(taps: AnyRows, direction: int, lanes: Span) -> Arm:
+    own = taps[direction * ARM :]
+    return load(own, 0, lanes), load(own, 1, lanes), load(own, 2, lanes), load(own, 3, lanes)
 
 
 @inlined
-def _mix(survey: Survey, weights: Block, inner: Inner, first: int, width: int) -> None:
-    """mixed = relu(mixed + context + what is heard), for `width` times `LANES` channels.
+def weighted(taps: Arm, sums: Arm) -> Lanes:
+    return taps[0] * sums[0] + taps[1] * sums[1] + taps[2] * sums[2] + taps[3] * sums[3]
 
-    They share the work of finding the neighbours. The compiler drops the sums that are not stored.
-    """
-    second, third = first + LANES * (width > 1), first + 2 * LANES * (width > 2)
-    mixed, zero = inner.mixed, fraction(inner.mixed, 0.0)
-    for row in range(NOWHERE + 1, len(mixed)):
-        a = load(mixed, row, first) + load(inner.context, 0, first)
-        b = load(mixed, row, second) + load(inner.context, 0, second)
-        c = load(mixed, row, third) + load(inner.context, 0, third)
-        for direction in range(DIRECTIONS):
-            a = a + _heard(survey, weights, inner, row, direction, first)
-            b = b + _heard(survey, weights, inner, row, direction, second)
-            c = c + _heard(survey, weights, inner, row, direction, third)
-        store(mixed, row, first, larger(a, zero))
-        if width > 1:
-            store(mixed, row, second, larger(b, zero))
-        if width > 2:
-            store(mixed, row, third, larger(c, zero))
+
+@inlined
+def _mix(survey: Survey, weights: Block, inner: Inner, lanes: Span) -> None:
+    """mixed = relu(mixed + context + what is heard along each line, through its gate)"""
+    straight, diagonal = taps_along(weights.taps, 0, lanes), taps_along(weights.taps, 2, lanes)
+    context = load(inner.context, 0, lanes)
+    for index in range(NOWHERE + 1, len(inner.mixed)):
+        row = unsigned(index)
+        total = load(inner.mixed, row, lanes) + context
+        for first, taps in ((0, straight), (2, diagonal)):  # two directions share their taps
+            for direction in range(first, first + 2):
+                heard = weighted(taps, pairs(survey, inner.messages, row, direction, lanes))
+                total = total + heard * load(weights.gates, survey.lines[row, direction], lanes)
+        store(inner.mixed, row, lanes, rectified(total))
+
+
+@generic
+def exchange(survey: Survey, weights: Block, inner: Inner) -> None:
+    """The middle of a block: each point hears from the whole board, and from along its lines."""
+    inner.messages[NOWHERE] = 0
+    pool(inner.messages, inner.pooled)
+    transform(inner.pooled, weights.context, inner.context, Finish.STORE)
+    in_spans(_mix, inner.mixed.shape[1], _WIDEST, (survey, weights, inner))
 
 
 @inlined
 def block(survey: Survey, weights: Block, inner: Inner, features: AnyRows) -> None:
     """Add the block's change to `features`."""
     transform(features, weights.message, inner.messages, Finish.RECTIFY)
-    inner.messages[NOWHERE] = 0
-    pool(inner.messages, inner.pooled)
-    transform(inner.pooled, weights.context, inner.context, Finish.STORE)
     transform(features, weights.own, inner.mixed, Finish.STORE)
-    for lane in range(0, features.shape[1], _WIDEST):
-        channels = min(_WIDEST, features.shape[1] - lane)
-        if channels > 2 * LANES:
-            _mix(survey, weights, inner, lane, 3)
-        elif channels > LANES:
-            _mix(survey, weights, inner, lane, 2)
-        else:
-            _mix(survey, weights, inner, lane, 1)
+    exchange(survey, weights, inner)
     transform(inner.mixed, weights.out, features, Finish.ADD)
