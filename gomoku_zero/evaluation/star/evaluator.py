@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gomoku_zero.compiled import FloatRows, compiled
+from gomoku_zero.compiled import Array, FloatRows, boxed, compiled
 from gomoku_zero.evaluation.evaluator import Evaluation, with_uncertainties
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch
 from gomoku_zero.evaluation.star.dense import UNIT, Finish, transform
@@ -26,7 +26,7 @@ class Workspace(NamedTuple):
     """For one position at a time, whose features then stay in the fastest cache."""
 
     survey: Survey
-    scratch: Scratch
+    scratch: Array[Scratch]  # `boxed`
     features: ShortRows  # these four: [row of the survey]
     messages: ShortRows
     mixed: ShortRows
@@ -42,7 +42,7 @@ def _evaluate(
 ) -> None:
     """`values` has two rows; the second takes the uncertainties."""
     for position in range(len(batch)):
-        rows = survey_position(batch[position], weights.stand_ins, space.survey, space.scratch)
+        rows = survey_position(batch[position], weights.stand_ins, space.survey, space.scratch[0])
         survey, features = rows_of(space.survey, 0, rows), space.features[:rows]
         inner = Inner(space.messages[:rows], space.mixed[:rows], space.pooled, space.context)
         colour = int(batch[position, Plane.COLOUR.value, 0, 0] < 0)
@@ -71,7 +71,8 @@ class StarEvaluator:
         shapes = [(1 + size * size, n) for n in (width, width, width, LANES)]
         shapes += [(1, n) for n in (2 * width, width, HIDDEN)]
         arrays = (aligned(np.zeros(shape), np.int16) for shape in shapes)
-        self._space = Workspace(*new_room(1, size), *arrays)
+        survey, scratch = new_room(1, size)
+        self._space = Workspace(survey, boxed(scratch), *arrays)
 
     def __call__(self, planes: PlaneBatch) -> Evaluation:
         assert planes.shape[2:] == (self._size, self._size), "compiled code checks no bounds"

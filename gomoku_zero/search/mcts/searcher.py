@@ -1,18 +1,28 @@
 """One tree driven from Python, kept from move to move."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import psutil
 from numpy.typing import NDArray
 
+from gomoku_zero.compiled import Array, FloatRows, Floats, boxed, compiled
 from gomoku_zero.evaluation.evaluator import Evaluator, in_full
 from gomoku_zero.files import MIB
 from gomoku_zero.game.board import Board, Cell, cell_at, place, point_at
 from gomoku_zero.game.game import Game
 from gomoku_zero.game.notation import Point
 from gomoku_zero.search.fours import win_by_fours
-from gomoku_zero.search.mcts.batch import begin, collect, deliver, has_room, is_finished, new_batch
+from gomoku_zero.search.mcts.batch import (
+    Batch,
+    begin,
+    collect,
+    deliver,
+    has_room,
+    is_finished,
+    new_batch,
+)
 from gomoku_zero.search.mcts.pruning import BYTES_PER_NODE, prune
 from gomoku_zero.search.mcts.selection import best_child, rate_children
 from gomoku_zero.search.mcts.tree import (
@@ -37,6 +47,28 @@ _SEEN_POSITIONS = 1 << 18
 _FIRST_BATCH, _PLAYOUTS_PER_LEAF = 2, 16  # a young tree has few good leaves to offer at once
 NO_LIMIT = 1 << 30
 _LINE_FOURS_BUDGET = 1000
+
+
+class _Boxed(NamedTuple):
+    """A tree with its records `boxed`, for the two calls that every batch takes."""
+
+    nodes: Array[Node]
+    seen: Array[Seen]
+    search: Array[Search]
+    board: Array[Board]
+
+
+@compiled
+def _collect(tree: _Boxed, batch: Batch, leaves: int) -> int:
+    return collect(Tree(tree.nodes, tree.seen, tree.search[0], tree.board[0]), batch, 0, leaves)
+
+
+@compiled
+def _deliver(
+    tree: _Boxed, batch: Batch, logits: FloatRows, values: Floats, uncertainties: Floats
+) -> tuple[int, bool]:
+    opened = Tree(tree.nodes, tree.seen, tree.search[0], tree.board[0])
+    return deliver(opened, batch, logits, values, uncertainties)
 
 
 class Searcher:
@@ -67,13 +99,14 @@ class Searcher:
         self._follow(game)
         self._make_room(min(memory, MOST_MEMORY) // BYTES_PER_NODE)
         tree, batch = self.tree, self._batch
+        packed = _Boxed(tree.nodes, tree.seen, boxed(tree.search), boxed(tree.board))
         begin(tree, playouts)
         done, finished = 0, is_finished(tree)
         while not finished:
             leaves = min(len(batch.leaves), _FIRST_BATCH + done // _PLAYOUTS_PER_LEAF)
-            count = collect(tree, batch, 0, leaves)
+            count = _collect(packed, batch, leaves)
             answers = self._evaluator(batch.planes[:count]) if count else _NO_ANSWERS
-            done, finished = deliver(tree, batch, *in_full(answers))
+            done, finished = _deliver(packed, batch, *in_full(answers))
             self.is_full = finished and not has_room(tree)
             yield done
             if self.is_full:
