@@ -36,6 +36,10 @@ class Network(nn.Module):
         """Those of the hidden layers that mix channels, which Muon trains."""
         return []
 
+    def rate_share(self) -> float:
+        """The share of the learning rate that suits a network of this size."""
+        return 1.0
+
     def rule_buffers(self, rule: Rule) -> dict[str, Tensor]:
         """What it is told of a rule, and need not learn, by the names in its `state_dict`."""
         return {}

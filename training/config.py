@@ -29,7 +29,10 @@ class LearnerSettings(SettingsGroup):
         description="A card that has time to spare raises sample_reuse, up to this.",
     )
     learning_rate: float = Field(
-        default=0.008, gt=0, le=1, description="At its peak. See docs/training.md for the schedule."
+        default=0.008,
+        gt=0,
+        le=1,
+        description="At its peak; a large star takes a share of it. See docs/training.md.",
     )
     weight_decay: float = Field(default=0.05, ge=0, le=10, description="Decoupled, as in AdamW.")
     value_weight: float = Field(

@@ -29,6 +29,7 @@ from models.star.overlines import stand_ins
 from models.star.points import ListPoints, Points
 
 _MEAN_RATE = 0.1
+_FULL_RATE_SIZE = 4 * 32  # blocks times channels
 # At the start of training:
 _TAP_MEAN = _TAP_SPREAD = 0.1
 _READ_GAIN = 2.0  # most of a line's flags are zero
@@ -179,6 +180,10 @@ class StarNetwork(Network):
 
     def mixing_weights(self) -> list[nn.Parameter]:
         return [each for each in self.parameters() if each.ndim == 2 and len(each) > 1]
+
+    def rate_share(self) -> float:
+        """Nothing normalises the features, so at the full rate a large star's grow without end."""
+        return min(1.0, _FULL_RATE_SIZE / (len(self.blocks) * len(self.colour)))
 
     def rule_buffers(self, rule: Rule) -> dict[str, Tensor]:
         return {"list_points.stand_ins": torch.from_numpy(stand_ins(rule))}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from models.shape import NetworkShape
 from models.weight_files import all_finite
 from selfplay.device.evaluator import TorchEvaluator
 from tests.networks import KINDS, SMALL, STAR, pattern_samples, small_network
@@ -49,6 +50,16 @@ def test_learning_moves_every_weight_and_lowers_the_loss(replay, device, shape):
     for name, _ in learner.network.named_parameters():
         for group in ("network", "average"):
             assert not torch.equal(before[f"{group}/{name}"], after[f"{group}/{name}"]), name
+
+
+@pytest.mark.parametrize(("blocks", "channels", "share"), [(2, 32, 1), (4, 32, 1), (8, 60, 0.25)])
+def test_a_large_star_takes_smaller_steps(replay, blocks, channels, share, monkeypatch):
+    monkeypatch.setattr("training.learning.learner.fastest_learner", lambda network, _: network)
+    learner = learner_on(shape=NetworkShape(kind="star", blocks=blocks, channels=channels))
+    before = learner.network.value.bias.item()
+    learner.step(replay.draw(8), 1.0)
+    first_step = abs(learner.network.value.bias.item() - before)  # of AdamW: the rate itself
+    assert first_step == pytest.approx(share * LearnerSettings().learning_rate, rel=0.01)
 
 
 @pytest.mark.parametrize("is_helped", [True, False])

@@ -60,8 +60,9 @@ class Learner:
             return self._step(examples, rate_share)
 
     def _step(self, examples: Examples, rate_share: float) -> bool:
+        peak = self._settings.learning_rate * self.network.rate_share() * self._rate_scale
         try:
-            self._descend(examples, rate_share * self._rate_scale * self._settings.learning_rate)
+            self._descend(examples, rate_share * peak)
         except RuntimeError as error:
             if not is_out_of_memory(error):
                 raise
