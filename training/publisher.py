@@ -2,6 +2,7 @@
 
 from gomoku_zero.evaluation.fastest import compiled_form
 from gomoku_zero.evaluation.model import ModelInfo
+from gomoku_zero.evaluation.star.weights import StarWeights
 from models.export import export_graph
 from models.network import Network
 from selfplay.workers.worker import Weights
@@ -12,16 +13,18 @@ class Publisher:
 
     def __init__(self, network: Network, size: int) -> None:
         self._graph, self._size = export_graph(network, size), size
-        self._is_compiled = self._compiled_code_fits(network.jittered())
+        self._is_compiled = self._compiled(network.jittered()) is not None
 
     def weights(self, network: Network, version: int) -> Weights:
         # An edit to the network may show only once its weights have grown.
-        self._is_compiled = self._is_compiled and self._compiled_code_fits(network)
-        return Weights(version, network.arrays(), None if self._is_compiled else self._graph)
+        if self._is_compiled and (compiled := self._compiled(network)):
+            return Weights(version, network.arrays(), unit=compiled.unit)
+        self._is_compiled = False
+        return Weights(version, network.arrays(), self._graph)
 
     def model_file(self, network: Network, info: ModelInfo) -> bytes:
         return self._graph.filled(network.arrays(), info)
 
-    def _compiled_code_fits(self, network: Network) -> bool:
+    def _compiled(self, network: Network) -> StarWeights | None:
         arrays, definition = network.arrays(), network.for_inference().evaluate
-        return compiled_form(arrays, self._size, definition, self._graph.filled(arrays)) is not None
+        return compiled_form(arrays, self._size, definition, self._graph.filled(arrays))

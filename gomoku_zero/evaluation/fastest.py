@@ -19,7 +19,7 @@ from gomoku_zero.evaluation.int8 import fastest_form
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator, arrays_in
 from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.evaluation.probes import probe_positions
-from gomoku_zero.evaluation.star.dense import UNIT
+from gomoku_zero.evaluation.star.dense import UNIT, UNITS
 from gomoku_zero.evaluation.star.evaluator import StarEvaluator
 from gomoku_zero.evaluation.star.weights import StarWeights, is_star, star_weights
 
@@ -46,9 +46,9 @@ class _Threaded:
         return with_uncertainties(*map(np.concatenate, parts))
 
 
-def compiled_evaluator(arrays: Arrays, size: int) -> Evaluator:
-    """For weights that `compiled_form` has accepted."""
-    return StarEvaluator(star_weights(arrays), size)
+def compiled_evaluator(arrays: Arrays, size: int, unit: int = UNIT) -> Evaluator:
+    """For weights that `compiled_form` has accepted, with the unit that it chose."""
+    return StarEvaluator(star_weights(arrays, unit), size)
 
 
 def _only_rounded(ours: Evaluation, exact: Evaluation, far_logit: float) -> bool:
@@ -70,15 +70,17 @@ def compiled_form(
     if not is_star(arrays):
         return None
     planes, cost = probe_positions(size, _PROBES), "several"
-    try:
-        weights = star_weights(arrays)
-    except (KeyError, ValueError, TypeError):  # other layers than compiled code has
-        rate = positions_per_second(OnnxEvaluator(model), planes)
-    else:
+    exact, compiled = definition(planes), None
+    for unit in UNITS:
+        try:
+            weights = star_weights(arrays, unit)
+        except (KeyError, ValueError, TypeError):  # other layers than compiled code has
+            break
         compiled = StarEvaluator(weights, size)
-        if _only_rounded(compiled(planes), definition(planes), weights.far_logit):
+        if _only_rounded(compiled(planes), exact, weights.far_logit):
             return weights
-        rate = positions_per_second(OnnxEvaluator(model), planes)
+    rate = positions_per_second(OnnxEvaluator(model), planes)
+    if compiled is not None:
         cost = f"{positions_per_second(compiled, planes) / rate:.1f}"
     _log.warning(
         "The compiled evaluator does not fit this network, so it plays in ONNX Runtime: "

@@ -8,6 +8,7 @@ from gomoku_zero.evaluation.evaluator import Evaluator
 from gomoku_zero.evaluation.fastest import compiled_evaluator, general_evaluator
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
+from gomoku_zero.evaluation.star.dense import UNIT
 from gomoku_zero.search.mcts.root import seed_exploration
 from selfplay.episode import GameLog
 from selfplay.lockstep import Lockstep
@@ -43,7 +44,7 @@ def gather(
 
 def evaluator_with(weights: Weights, size: int, exact: bool = False) -> Evaluator:
     if weights.graph is None:
-        return compiled_evaluator(weights.arrays, size)
+        return compiled_evaluator(weights.arrays, size, weights.unit or UNIT)
     # ONNX Runtime lays weights out for speed as it loads them, so new ones need a new session.
     model = weights.graph.filled(weights.arrays)
     return OnnxEvaluator(model) if exact else general_evaluator(model, size)

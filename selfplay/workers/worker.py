@@ -21,6 +21,7 @@ class Weights:
     version: int  # the learner's step
     arrays: "Arrays"
     graph: "Graph | None" = None  # for ONNX Runtime; None where compiled code fits the network
+    unit: int = 0  # for that code: see `StarWeights`. 0 is the usual one
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,24 @@ import pytest
 import torch
 
 from gomoku_zero import Game, encode
-from gomoku_zero.evaluation.fastest import compiled_evaluator, fastest_evaluator
+from gomoku_zero.evaluation.comparison import difference
+from gomoku_zero.evaluation.fastest import compiled_evaluator, compiled_form, fastest_evaluator
 from gomoku_zero.evaluation.int8 import quantize
+from gomoku_zero.evaluation.model import SHIPPED_MODELS
 from gomoku_zero.evaluation.onnx_evaluator import OnnxEvaluator, arrays_in
+from gomoku_zero.evaluation.probes import probe_positions
 from gomoku_zero.evaluation.star.evaluator import StarEvaluator
 from gomoku_zero.evaluation.star.weights import star_weights
+from gomoku_zero.game.rules import Rule
 from gomoku_zero.game.symmetry import SYMMETRIES, transform_point
 from models.accelerators import fastest_learner
 from models.shape import NetworkShape
 from models.star.network import CentredLinear
+from models.weight_files import load_checkpoint
+from selfplay.workers.cpu import evaluator_with
 from tests.networks import STAR, model_bytes, small_network
 from tests.reference import position
+from training.publisher import Publisher
 
 
 def boards(size):
@@ -202,6 +209,18 @@ def edited(model, edit):
     return graph.SerializeToString()
 
 
+@torch.no_grad()
+def rescale_features(network, scale):
+    """Without changing the answers."""
+    for name, weights in network.named_parameters():
+        is_inner_bias = name.startswith(("blocks.", "head.")) and name.endswith(".bias")
+        if is_inner_bias or name.startswith(("embedding.", "colour")):
+            weights *= scale
+    network.policy.weight /= scale
+    network.value_hidden.weight /= scale
+    network.value_hidden.mean *= scale
+
+
 def test_compiled_code_takes_no_file_that_it_would_answer_differently_and_says_so(caplog):
     def other_activation(graph):
         next(node for node in graph.node if node.op_type == "Tanh").op_type = "Sigmoid"
@@ -212,6 +231,27 @@ def test_compiled_code_takes_no_file_that_it_would_answer_differently_and_says_s
     assert isinstance(fastest_evaluator(edited(model, other_activation), 9), OnnxEvaluator)
     assert isinstance(fastest_evaluator(quantize(model, 9), 9, int8=True), OnnxEvaluator)
     assert ["plays in ONNX Runtime" in line for line in caplog.messages] == [True, True]
+
+
+@pytest.mark.parametrize(("scale", "unit"), [(1, 512), (16, 128)])
+def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit, caplog):
+    checkpoint = load_checkpoint(SHIPPED_MODELS[Rule.FREESTYLE].with_suffix(".safetensors"))
+    network, planes = checkpoint.playing_network(), probe_positions(15, 16)
+    expected = network.evaluate(planes)
+    rescale_features(network, scale)
+    publisher = Publisher(network, 15)
+    weights = publisher.weights(network, 1)
+    playing = fastest_evaluator(publisher.model_file(network, checkpoint.info), 15)
+    assert (weights.graph is None, weights.unit, caplog.messages) == (True, unit, [])
+    for evaluator in (playing, evaluator_with(weights, 15)):
+        assert isinstance(evaluator, StarEvaluator)
+        assert difference(expected, evaluator(planes)).policy_error < 0.01
+
+
+def test_small_features_get_finer_steps_in_compiled_code():
+    network = small_network(shape=STAR)
+    rescale_features(network, 0.08)
+    assert compiled_form(network.arrays(), 9, network.evaluate, model_bytes(network)).unit == 2048
 
 
 def test_no_weight_of_the_wrong_size_reaches_compiled_code():

@@ -28,6 +28,7 @@ from gomoku_zero.lanes import (
 )
 
 UNIT = 512  # a feature of 1.0, so they run from -64 to 64
+UNITS = UNIT, UNIT // 4, UNIT * 4  # the others: for networks with larger features, or smaller
 BIASES, SHIFTS, WEIGHTS = range(3)  # the rows of a layer; the last is the first of many
 _MOST_SHIFT = 13  # which leaves an int32 room for eight times the features' range
 # A product takes several cycles, so as many sums are under way as there are registers for.
@@ -45,11 +46,11 @@ def fixed(numbers: FloatRows, unit: float = UNIT) -> NDArray[np.int16]:
     return aligned(np.rint(unit * numbers).clip(1 - WHOLE, WHOLE - 1), np.int16)
 
 
-def packed(weights: FloatRows, biases: Floats) -> IntRows:
+def packed(weights: FloatRows, biases: Floats, unit: int = UNIT) -> IntRows:
     """A layer for `transform`. Each output's weights are shifted left until they fill an int16."""
     shifts = np.log2(WHOLE / np.abs(weights).max(axis=1).clip(min=1)).clip(0, _MOST_SHIFT) // 1
     pairs = fixed(weights * 2 ** shifts[:, None], 1).view(np.int32).T
-    starts = (UNIT * biases).clip(-4 * WHOLE, 4 * WHOLE) + 0.5  # the half rounds
+    starts = (unit * biases).clip(-4 * WHOLE, 4 * WHOLE) + 0.5  # the half rounds
     layer = np.vstack([starts * 2**shifts, shifts, pairs])
     return aligned(np.pad(layer, [(0, 0), (0, -len(weights) % LANES)]), np.int32)
 

@@ -8,7 +8,7 @@ import numpy as np
 from gomoku_zero.compiled import Array, FloatRows, boxed, compiled
 from gomoku_zero.evaluation.evaluator import Evaluation, with_uncertainties
 from gomoku_zero.evaluation.planes import Plane, PlaneBatch
-from gomoku_zero.evaluation.star.dense import UNIT, Finish, transform
+from gomoku_zero.evaluation.star.dense import Finish, transform
 from gomoku_zero.evaluation.star.layers import Block, Inner, block, embed, pool
 from gomoku_zero.evaluation.star.survey import (
     NOWHERE,
@@ -55,12 +55,12 @@ def _evaluate(
         transform(inner.mixed, weights.policy, space.outputs[:rows], Finish.STORE)
         logits[position] = weights.far_logit
         for row in range(NOWHERE + 1, rows):
-            logits[position, survey.points[row]] = space.outputs[row, 0] / UNIT
+            logits[position, survey.points[row]] = space.outputs[row, 0] / weights.unit
         pool(inner.mixed, space.pooled)
         transform(space.pooled, weights.value_hidden, space.hidden, Finish.RECTIFY)
         transform(space.hidden, weights.value, space.outputs[:1], Finish.STORE)
-        values[0, position] = math.tanh(space.outputs[0, 0] / UNIT)
-        values[1, position] = space.outputs[0, 1] / UNIT
+        values[0, position] = math.tanh(space.outputs[0, 0] / weights.unit)
+        values[1, position] = space.outputs[0, 1] / weights.unit
 
 
 class StarEvaluator:

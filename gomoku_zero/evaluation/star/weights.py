@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gomoku_zero.compiled import FloatRows, Floats
 from gomoku_zero.evaluation.evaluator import Arrays
-from gomoku_zero.evaluation.star.dense import fixed, packed
+from gomoku_zero.evaluation.star.dense import UNIT, fixed, packed
 from gomoku_zero.evaluation.star.survey import (
     ARM,
     DIRECTIONS,
@@ -45,6 +45,7 @@ class StarWeights(NamedTuple):
     value_hidden: IntRows
     value: IntRows  # and its uncertainty
     far_logit: float
+    unit: int  # what stands for a feature of 1.0
 
 
 def is_star(arrays: Arrays) -> bool:
@@ -57,7 +58,7 @@ def with_fifth_points(read: FloatRows) -> FloatRows:
     return np.pad(by_distance, [(0, 0), (0, 0), (0, SIGHT - ARM), (0, 0)]).reshape(HIDDEN, -1)
 
 
-def star_weights(arrays: Arrays) -> StarWeights:
+def star_weights(arrays: Arrays, unit: int = UNIT) -> StarWeights:
     """Raises `KeyError` or `ValueError` unless every layer is there, in its shape.
 
     Every array passes through a `reshape`, so that compiled code can trust its size.
@@ -88,7 +89,9 @@ def star_weights(arrays: Arrays) -> StarWeights:
     def pooled(name: str, outputs: int, scales: Floats | float = 1.0) -> IntRows:
         """The network pairs each sum with its maximum, where `pool` puts all the sums first."""
         weights, biases = layer(name, 2 * width, outputs)
-        return packed(np.hstack([weights[:, ::2] / scales, weights[:, 1::2] / scales]), biases)
+        return packed(
+            np.hstack([weights[:, ::2] / scales, weights[:, 1::2] / scales]), biases, unit
+        )
 
     ends = (line_contents()[:, ::way].reshape(-1, LINE_INPUTS) for way in (1, -1))
     lines = np.add(*(applied("read", end).clip(min=0) for end in ends))
@@ -103,27 +106,29 @@ def star_weights(arrays: Arrays) -> StarWeights:
         weights, biases = layer(f"{name}.message", width, width)
         return [
             fixed(taps.reshape(width, -1).T * widest / scales, WHOLE),
-            packed(weights * scales[:, None], biases * scales),
+            packed(weights * scales[:, None], biases * scales, unit),
             pooled(f"{name}.context", width, scales),
-            *(packed(*layer(f"{name}.{part}", width, width)) for part in ("own", "out")),
+            *(packed(*layer(f"{name}.{part}", width, width), unit) for part in ("own", "out")),
         ]
 
     blocks = [block(name.removesuffix(".taps")) for name in ours if name.endswith(".taps")]
     taps, message, context, own, out = zip(*blocks, strict=True)
     last = zip(layer("value", HIDDEN, 1), layer("uncertainty", HIDDEN, 1), strict=True)
+    last_weights, last_biases = map(np.concatenate, last)
     return StarWeights(
         checked_stand_ins(ours.get("list_points.stand_ins", no_stand_ins())),
-        fixed(applied("embedding", lines, width)),
+        fixed(applied("embedding", lines, width), unit),
         fixed(gates / widest, WHOLE),
-        fixed(np.outer([1, -1], ours["colour"])),
+        fixed(np.outer([1, -1], ours["colour"]), unit),
         aligned(taps, np.int16),
         message=aligned(message, np.int32),
         context=aligned(context, np.int32),
         own=aligned(own, np.int32),
         out=aligned(out, np.int32),
-        head=packed(*layer("head", width, width)),
-        policy=packed(*layer("policy", width, 1)),
+        head=packed(*layer("head", width, width), unit),
+        policy=packed(*layer("policy", width, 1), unit),
         value_hidden=pooled("value_hidden", HIDDEN),
-        value=packed(*map(np.concatenate, last)),
+        value=packed(last_weights, last_biases, unit),
         far_logit=ours["far_logit"].item(),
+        unit=unit,
     )
