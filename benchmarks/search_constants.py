@@ -15,11 +15,11 @@ from functools import partial
 from time import monotonic
 
 import numpy as np
-import psutil
 
 from gomoku_zero import Game, make_player
 from gomoku_zero.arena.openings import built_in_openings
 from gomoku_zero.game.notation import Point
+from gomoku_zero.processes import usable_cores
 
 Factors = dict[str, list[str]]
 QUICK_PLAYOUTS, MOST_STONES, UNDECIDED, SAMPLED = 200, 60, 0.8, 0.2
@@ -72,7 +72,7 @@ def main() -> None:
         sys.exit(__doc__)
     ms, minutes, *pairs = sys.argv[1:]
     factors = {key: values.split(",") for key, values in (pair.split("=") for pair in pairs)}
-    cores = psutil.cpu_count(logical=False) or 1
+    cores = usable_cores()
     seeds = [random.getrandbits(32) for _ in range(cores)]
     with ProcessPoolExecutor(cores) as pool:
         shares = pool.map(partial(trials, factors, float(ms), 60 * float(minutes)), seeds)
