@@ -25,6 +25,7 @@ Entrant = str | Player  # a spec, from which each game gets a new player, or one
 class Conditions:
     clock: Clock | None = None
     swap2: bool = False
+    draw_after: int | None = None  # stones; None: only a full board is a draw
 
 
 @dataclass(frozen=True)
@@ -105,14 +106,14 @@ def _entered(entrant: Entrant, seed: int | None = None) -> AbstractContextManage
 
 def _play_fixture(fixture: Fixture) -> PlayedGame:
     """A game between specs depends on its seed, and not on which worker plays it."""
-    dice, clock = random.Random(fixture.seed), fixture.conditions.clock
+    dice, conditions = random.Random(fixture.seed), fixture.conditions
     with ExitStack() as stack:
         first, second = (
-            Seat(stack.enter_context(_entered(entrant, dice.getrandbits(31))), clock)
+            Seat(stack.enter_context(_entered(entrant, dice.getrandbits(31))), conditions.clock)
             for entrant in fixture.entrants
         )
         referee = Referee(first, second, fixture.opening)
-        record = referee.play(dice if fixture.conditions.swap2 else None)
+        record = referee.play(dice if conditions.swap2 else None, conditions.draw_after)
     a, b = fixture.players
     players = (a, b) if referee.seats[Colour.BLACK] is first else (b, a)
     return PlayedGame(players, record, referee.opening_moves, fixture.number)

@@ -24,7 +24,7 @@ class Referee:
         self._record = GameRecord(self._game, times_ms=[0] * self.opening_moves)
         self._asked = Colour.BLACK  # who loses if something goes wrong now
 
-    def play(self, swap2: random.Random | None = None) -> GameRecord:
+    def play(self, swap2: random.Random | None = None, draw_after: int | None = None) -> GameRecord:
         """With dice for `swap2`, the game must be empty, and the seat given as Black opens."""
         game, record = self._game, self._record
         try:
@@ -32,12 +32,14 @@ class Referee:
                 self._ask(colour).prepare(game)
             if swap2:
                 self._open_by_swap2(swap2)
-            while game.result is None:
+            while game.result is None and (draw_after is None or len(game.moves) < draw_after):
                 seat = self._ask(game.to_move)
                 with seat.turn(game):
                     analysis = seat.analyse(game)
                 self._move(seat, analysis.move, _valuation(analysis))
-            record.result = game.result
+            record.result = game.result or Result.DRAW
+            if game.result is None:
+                record.comment = f"Called a draw after {len(game.moves)} stones"
         except ForfeitError as error:
             record.result, record.comment = Result(self._asked.opponent), str(error)
             record.reason = TIME if isinstance(error, OutOfTimeError) else FORFEIT

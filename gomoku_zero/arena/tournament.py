@@ -25,6 +25,7 @@ from gomoku_zero.processes import usable_cores
 _GAMES, _GAMES_WITH_SPRT = 100, 10_000
 _MOST_OPENINGS = 5000  # a longer match starts again from the first
 _MOST_WORKERS = 256
+_SHORTEST_GAME = 9  # stones
 _log = logging.getLogger(__name__)
 
 
@@ -40,6 +41,7 @@ def match(
     sprt: str | Sequence[float] | None = None,
     clock: str | float | Sequence[float] | None = None,
     swap2: bool = False,
+    draw_after: int | None = None,
     on_progress: Callable[[Standings], None] | None = None,
 ) -> MatchResult:
     """Play specs or `Player` objects against each other. The options are the command's flags.
@@ -49,7 +51,8 @@ def match(
     """
     _check_entrants(players)
     test = None if sprt is None else Sprt.parse(sprt)
-    conditions = Conditions(None if clock is None else Clock.parse(clock), swap2)
+    draw_after = _whole("draw_after", draw_after, _SHORTEST_GAME)
+    conditions = Conditions(None if clock is None else Clock.parse(clock), swap2, draw_after)
     if test and len(players) > 2:
         raise SettingError("--sprt compares two players; name only two, or leave it out")
     if swap2 and openings:

@@ -33,9 +33,9 @@ def scripted_time(monkeypatch):
     monkeypatch.setattr("gomoku_zero.arena.seat.perf_counter", lambda: Scripted.now)
 
 
-def play(first, second, clock=None, swap2=None, size=9):
+def play(first, second, clock=None, swap2=None, size=9, draw_after=None):
     seats = (Seat(player, clock and Clock.parse(clock)) for player in (first, second))
-    return Referee(*seats, Game(size)).play(swap2)
+    return Referee(*seats, Game(size)).play(swap2, draw_after)
 
 
 def test_each_move_is_noted_with_its_value_its_time_and_the_time_left():
@@ -48,6 +48,14 @@ def test_a_move_after_the_clock_has_run_out_loses_and_is_not_played():
     record = play(Scripted("quick", 10), Scripted("slow", 400), "1+0.1")
     assert (record.result, record.reason, len(record.game.moves)) == ("black", "time", 7)
     assert record.comment == "slow took 400 ms with 200 ms left"
+
+
+def test_a_limit_of_stones_draws_only_a_game_that_is_still_open():
+    whole = play(Scripted("a"), Scripted("b"))
+    length = len(whole.game.moves)
+    won, cut = (play(Scripted("a"), Scripted("b"), draw_after=n) for n in (length, length - 1))
+    assert (whole.result, won.result, won.comment) == ("black", "black", "")
+    assert (cut.result, cut.game.moves) == ("draw", whole.game.moves[:-1])
 
 
 @pytest.mark.parametrize("control", ["1", "0.2+0.01", "5+0.05", "0.001+1"])

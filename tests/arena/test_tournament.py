@@ -77,6 +77,7 @@ def test_swap2_results_go_to_the_player_whichever_colour_it_took(without_workers
         (["random"] * 3, {"sprt": "0,5"}, "only two"),
         (["random"] * 2, {"swap2": True, "openings": "a.txt"}, "leave --openings out"),
         (["random"] * 2, {"games": 0}, "games must be"),
+        (["random"] * 2, {"draw_after": 0}, "draw_after must be a whole number, 9 or more"),
         (["random"] * 2, {"workers": 2.5}, "workers must be"),
     ],
 )

@@ -35,6 +35,16 @@ def test_a_sequential_test_with_a_clock_and_swap2_names_its_decision():
     ]
 
 
+def test_games_that_are_cut_short_count_and_are_saved_as_draws(tmp_path):
+    options = "--games", 2, "--draw-after", 10, "--json", "--save", tmp_path
+    report = json.loads(match("random", "random", *options))
+    assert (report["draws"], report["forfeits"]) == (2, 0)
+    records = [load_games(path)[0] for path in tmp_path.iterdir()]
+    assert [(each.result, len(each.game.moves), each.comment) for each in records] == [
+        ("draw", 10, "Called a draw after 10 stones")
+    ] * 2
+
+
 def test_three_players_get_a_rating_table_with_the_weakest_last():
     table = match("random", toy_brain.spec("crash"), "random:seed=1", "--games", 2)
     heading, *rows = table.split("\n\n")[1].splitlines()

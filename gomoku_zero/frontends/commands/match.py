@@ -54,6 +54,10 @@ def match(
     swap2: Annotated[
         bool, typer.Option("--swap2", help="Let the players make the openings, by Swap2.")
     ] = False,
+    draw_after: Annotated[
+        int | None,
+        typer.Option(min=9, metavar="STONES", help="Call a game a draw once it is this long."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure players against each other, playing each opening with both colours.
@@ -83,6 +87,7 @@ def match(
             sprt=sprt,
             clock=clock,
             swap2=swap2,
+            draw_after=draw_after,
             on_progress=display.update,
         )
 
