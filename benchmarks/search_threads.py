@@ -70,12 +70,17 @@ def waiting_share(threads, held):
     return (at_lock - held) / (1 - held + at_lock)
 
 
+def thread_counts():
+    cores = usable_cores()
+    return sorted({cores, *(2**power for power in range(cores.bit_length()))})
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ms", type=int, default=100)
     parser.add_argument("--positions", type=int, default=30)
     options = parser.parse_args()
-    games, counts = middle_games(options.positions), sorted({1, 2, usable_cores()})
+    games, counts = middle_games(options.positions), thread_counts()
     playouts = {count: [] for count in counts}
     for game in games:
         for count in counts:
