@@ -64,6 +64,22 @@ def _ascii_temporary_folder() -> Iterator[str]:
         tempfile.tempdir = usual
 
 
+@contextmanager
+def _advice_unheard() -> Iterator[None]:
+    """The quantiser advises a step that our graphs do not need, and does so on the root logger.
+
+    If that has no handler, it would get one, which then repeats every later warning.
+    """
+    quiet_before, handler = logging.root.manager.disable, logging.NullHandler()
+    logging.disable(logging.WARNING)
+    logging.root.addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(handler)
+        logging.disable(quiet_before)
+
+
 def quantize(model: bytes, size: int, seven_bit_weights: bool = False) -> bytes:
     """The same network with uint8 activations and int8 weights, as standard QDQ operators."""
     from onnxruntime.quantization import QuantType, quantize_static
@@ -71,26 +87,21 @@ def quantize(model: bytes, size: int, seven_bit_weights: bool = False) -> bytes:
     graph = onnx.load_from_string(model)
     delicate = [node.name for node in graph.graph.node if node.name.startswith(FLOAT_PREFIX)]
     onnxruntime.set_default_logger_severity(_ERRORS_ONLY)  # calibration warns of its own leftovers
-    quiet_before = logging.root.manager.disable
-    logging.disable(logging.WARNING)  # it advises a preprocessing step that our graphs do not need
-    try:
-        with _ascii_temporary_folder() as folder:
-            source, target = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-            source.write_bytes(model)
-            quantize_static(
-                source,
-                target,
-                _Calibration(probe_positions(size, _CALIBRATING)),
-                op_types_to_quantize=["Conv", "Gemm", "Add", "Relu", "Concat"],
-                nodes_to_exclude=delicate,
-                per_channel=True,
-                reduce_range=seven_bit_weights,
-                activation_type=QuantType.QUInt8,
-                weight_type=QuantType.QInt8,
-            )
-            return target.read_bytes()
-    finally:
-        logging.disable(quiet_before)
+    with _advice_unheard(), _ascii_temporary_folder() as folder:
+        source, target = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
+        source.write_bytes(model)
+        quantize_static(
+            source,
+            target,
+            _Calibration(probe_positions(size, _CALIBRATING)),
+            op_types_to_quantize=["Conv", "Gemm", "Add", "Relu", "Concat"],
+            nodes_to_exclude=delicate,
+            per_channel=True,
+            reduce_range=seven_bit_weights,
+            activation_type=QuantType.QUInt8,
+            weight_type=QuantType.QInt8,
+        )
+        return target.read_bytes()
 
 
 def try_int8(model: bytes, size: int) -> Int8Trial:

@@ -1,3 +1,5 @@
+import logging
+
 import onnx
 import onnxruntime
 import pytest
@@ -58,3 +60,9 @@ def test_no_preset_has_more_than_half_a_million_parameters(preset):
 
 def test_the_shipped_model_stays_accurate_in_int8():
     assert try_int8(load_model().data, 15).difference.severity < 1.5
+
+
+def test_quantising_leaves_the_root_logger_without_a_handler(monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    quantize(model_bytes(small_network()), 9)
+    assert logging.root.handlers == []
