@@ -24,6 +24,7 @@ Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
 _POLL_SECONDS = 0.2  # Windows sees Ctrl-C only between waits
+_MOST_PIPES = 60  # in one wait: before Python 3.13, Windows takes hardly more
 _NICENESS = 5
 _POWER_THROTTLING = 4  # of Windows' PROCESS_INFORMATION_CLASS
 _STARTING = threading.Lock()
@@ -83,7 +84,7 @@ def map_unordered(
             worker.send(job)
             busy[worker.pipe] = worker
         while busy:
-            for pipe in wait(list(busy), _POLL_SECONDS):
+            for pipe in _ready(list(busy)):
                 worker = busy.pop(pipe)
                 try:
                     answer = worker.receive()
@@ -94,6 +95,11 @@ def map_unordered(
                     worker.send(job)
                     busy[pipe] = worker
                 yield answer
+
+
+def _ready(pipes: list[Any]) -> list[Any]:
+    groups = [pipes[n : n + _MOST_PIPES] for n in range(0, len(pipes), _MOST_PIPES)]
+    return [pipe for group in groups for pipe in wait(group, _POLL_SECONDS / len(groups))]
 
 
 def usable_cores() -> int:

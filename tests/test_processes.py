@@ -2,10 +2,11 @@ import signal
 import subprocess
 import time
 from contextlib import closing
+from multiprocessing.connection import wait
 
 import pytest
 
-from gomoku_zero.processes import WorkerProcess
+from gomoku_zero.processes import WorkerProcess, map_unordered
 from tests.terminal import press_ctrl_c, start_python
 
 SLOW_TO_IMPORT = """
@@ -64,3 +65,13 @@ def test_a_worker_leaves_the_signals_of_the_terminal_to_its_parent():
         for name in {"SIGINT", "SIGBREAK", "SIGHUP"} & set(dir(signal)):
             worker.send(getattr(signal, name))
             assert worker.receive(120) is None
+
+
+def test_more_workers_than_one_wait_takes_are_all_heard(monkeypatch):
+    def wait_for_one(pipes, seconds):
+        assert len(pipes) == 1
+        return wait(pipes, seconds)
+
+    monkeypatch.setattr("gomoku_zero.processes._MOST_PIPES", 1)
+    monkeypatch.setattr("gomoku_zero.processes.wait", wait_for_one)
+    assert sorted(map_unordered(abs, range(-5, 0), 3)) == [1, 2, 3, 4, 5]
