@@ -1,21 +1,47 @@
 """Living on a home computer: keeping it awake, and saving when the run is told to end."""
 
+import math
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import torch
 from wakepy import keep
 
+from training import clock
+from training.config import Config
+from training.directory import RunDirectory
+from training.progress.display import Display
+
+_EXIT_SECONDS = 6.0  # kept back for the last checkpoint, the report, and leaving Python
 _WORTH_A_WARNING_MINUTES = 15  # few machines go to sleep sooner
 _HANG_UP = getattr(signal, "SIGHUP", None)  # the terminal was closed; not on Windows
 
 
 @contextmanager
-def kept_awake(minutes: float, say: Callable[[str], None]) -> Iterator[None]:
+def hosting(directory: RunDirectory, minutes: float) -> Iterator[tuple[Display, threading.Event]]:
+    """All that surrounds an invocation. The event is set when it is told to stop."""
+    with (
+        directory.locked(),
+        closing(Display()) as display,
+        catching_requests_to_stop() as interrupted,
+        _torch_left_as_it_was(),
+        _kept_awake(minutes, display.say),
+    ):
+        yield display, interrupted
+
+
+def seconds_left(config: Config, started: float) -> float:
+    """Start-up counts against the minutes, but a first compile must not eat a short run whole."""
+    seconds = 60 * (config.minutes or math.inf)
+    return max(started + seconds - _EXIT_SECONDS - clock.now(), seconds / 2)
+
+
+@contextmanager
+def _kept_awake(minutes: float, say: Callable[[str], None]) -> Iterator[None]:
     with keep.running(on_fail="pass") as mode:
         if not mode.active and minutes > _WORTH_A_WARNING_MINUTES:
             say("This machine could not be told to stay awake. If it can sleep, turn that off.")
@@ -23,7 +49,7 @@ def kept_awake(minutes: float, say: Callable[[str], None]) -> Iterator[None]:
 
 
 @contextmanager
-def torch_left_as_it_was() -> Iterator[None]:
+def _torch_left_as_it_was() -> Iterator[None]:
     """For a script that goes on to use torch itself."""
     threads, benchmark = torch.get_num_threads(), torch.backends.cudnn.benchmark
     try:

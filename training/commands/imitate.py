@@ -1,16 +1,13 @@
 """One invocation of `train.py --records`."""
 
-import math
 from collections.abc import Callable
-from contextlib import closing
 
 import torch
 
 from gomoku_zero.arena.metrics import Metrics
 from gomoku_zero.game.records import save_games
 from gomoku_zero.processes import usable_cores
-from training import clock
-from training.commands.host import catching_requests_to_stop, kept_awake, torch_left_as_it_was
+from training.commands.host import hosting, seconds_left
 from training.config import Config
 from training.directory import RunDirectory
 from training.imitation.games import RecordedGames
@@ -18,7 +15,6 @@ from training.imitation.loop import Imitation
 from training.imitation.samples import samples_of
 from training.learning.learner import Learner
 from training.progress.curves import TensorBoardCurves
-from training.progress.display import Display
 from training.progress.events import Listener, Listeners
 from training.progress.greetings import say_goodbye_after_records
 from training.progress.report import Report
@@ -26,8 +22,6 @@ from training.resources import configure_torch
 from training.run.state import Run
 from training.starting_point import StartingPoint
 from training.totals import Inheritance
-
-_EXIT_SECONDS = 6.0  # kept back for the last test, the report, and leaving Python
 
 
 def learn_from_records(
@@ -39,13 +33,7 @@ def learn_from_records(
     games: RecordedGames,
 ) -> bool:
     """Learn until a limit is reached or nothing more is gained. False if it was stopped."""
-    with (
-        directory.locked(),
-        closing(Display()) as display,
-        catching_requests_to_stop() as interrupted,
-        torch_left_as_it_was(),
-        kept_awake(config.minutes or config.total_minutes, display.say),
-    ):
+    with hosting(directory, config.minutes or config.total_minutes) as (display, interrupted):
         configure_torch()
         run, say = Run(config, directory, display.say), display.say
         learned, held_out = samples_of(games.learned), samples_of(games.held_out)
@@ -58,13 +46,12 @@ def learn_from_records(
             f"and {len(games.held_out):,} held out to test on"
         )
         imitation = Imitation(run, learner, learned, held_out)
-        seconds = 60 * (config.minutes or math.inf)
-        seconds = max(started + seconds - _EXIT_SECONDS - clock.now(), seconds / 2)
+        seconds = min(seconds_left(config, started), run.planned_seconds_left)
         curves = TensorBoardCurves(directory.tensorboard, learner.steps)
         progress = Listeners(
             _HeldOutFile(directory, games), display, curves, Report(directory, config)
         )
-        imitation.learn(min(seconds, run.planned_seconds_left), interrupted, progress)
+        imitation.learn(seconds, interrupted, progress)
         if run.has_new_settings:
             say(f"Stopped. {directory.root} is as it was, with its earlier settings.")
             return False

@@ -1,6 +1,5 @@
 """One invocation of train.py, from the greeting to the command that plays the result."""
 
-import math
 from collections.abc import Callable
 from contextlib import closing
 
@@ -11,12 +10,11 @@ from gomoku_zero.game.game import Game
 from gomoku_zero.words import duration
 from training import clock
 from training.budget import Budget
-from training.commands.host import catching_requests_to_stop, kept_awake, torch_left_as_it_was
+from training.commands.host import hosting, seconds_left
 from training.config import Config
 from training.directory import RunDirectory
 from training.loop import Loop
 from training.progress.curves import TensorBoardCurves
-from training.progress.display import Display
 from training.progress.events import Listeners
 from training.progress.greetings import greet, say_goodbye
 from training.progress.report import Report
@@ -31,7 +29,6 @@ from training.run.recovery import restore_model
 from training.run.state import Run
 from training.starting_point import StartingPoint
 
-_EXIT_SECONDS = 6.0  # kept back for the last checkpoint, the report, and leaving Python
 _TIMING_SHARE = 0.01  # of a short run, for each job that is timed
 _GAMES_A_SECOND = _STEPS_A_SECOND = 15  # on two cores
 _WORTH_MENTIONING_SECONDS = 5
@@ -46,19 +43,11 @@ def run_invocation(
     on_cluster: bool = False,
 ) -> bool:
     """Train until a limit is reached, with time counted from `started`. False if it was stopped."""
-    with (
-        directory.locked(),
-        closing(Display()) as display,
-        catching_requests_to_stop() as interrupted,
-        torch_left_as_it_was(),
-        kept_awake(_length(config) / 60, display.say),
-    ):
+    with hosting(directory, _length(config) / 60) as (display, interrupted):
         say, length = display.say, _length(config)
         resources = divide_work(config, device, on_cluster, say, min(1.0, length * _TIMING_SHARE))
         loop = _open_loop(Run(config, directory, say), resources, init, say)
-        run, gate, seconds = loop.run, loop.gate, 60 * (config.minutes or math.inf)
-        # Start-up counts against the minutes, but a first compile must not eat a short run whole.
-        seconds = max(started + seconds - _EXIT_SECONDS - clock.now(), seconds / 2)
+        run, gate, seconds = loop.run, loop.gate, seconds_left(config, started)
         length = min(seconds, run.planned_seconds_left)
         deadline, report = clock.now() + length, Report(directory, config)
         greet(run, resources, len(loop.replay), length, say)
