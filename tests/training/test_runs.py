@@ -4,7 +4,6 @@ import errno
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -22,6 +21,7 @@ from gomoku_zero.evaluation.fastest import compiled_form_of_file
 from gomoku_zero.files import read_toml
 from models.export import check_export
 from models.weight_files import load_checkpoint
+from tests.terminal import press_ctrl_c, start_python
 from tests.training.conftest import open_loop, save
 from training.commands.check import self_check
 from training.config import PRESETS, merged, validated
@@ -96,16 +96,17 @@ def test_a_run_survives_a_dead_worker_a_rival_a_kill_and_ctrl_c(command, tmp_pat
     saved = state.run.history[-1]
     assert (state.learner.steps, len(state.replay)) == (saved["step"], saved["replay"])
 
-    trainer = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    code = "from training.commands.cli import train_main; train_main()"
+    trainer = start_python(code, *command[2:], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     try:
         wait_for(lambda: read_metrics(run)[-1]["positions"] > before[-1]["positions"])
-        if os.name != "nt":  # there, Ctrl-C cannot be sent to one process alone
-            trainer.send_signal(signal.SIGINT)
-            output = trainer.communicate(timeout=120)[0]
-            assert trainer.returncode == 130
-            assert "Resuming" in output
-            assert "Stopped and saved" in output
-            assert load_checkpoint(run).info.step == read_metrics(run)[-1]["step"]
+        press_ctrl_c(trainer)
+        output = trainer.communicate(timeout=120)[0]
+        assert trainer.returncode == 130
+        assert "Resuming" in output
+        assert "Stopped and saved" in output
+        assert "Traceback" not in output
+        assert load_checkpoint(run).info.step == read_metrics(run)[-1]["step"]
     finally:
         trainer.kill()
         trainer.communicate()
