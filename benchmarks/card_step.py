@@ -59,7 +59,7 @@ def real_batch(config):
 def count_step(config, examples):
     with (  # as on a card: no compiled layers, and half precision
         patch("training.learning.learner.fastest_learner", lambda network, *_: network),
-        patch("training.learning.learner.learning_dtype", lambda _: torch.bfloat16),
+        patch("training.learning.learner.learning_dtype", lambda *_: torch.bfloat16),
     ):
         network = new_network(config.network)
         learner = Learner(network, config.size, config.learner, torch.device("cpu"), print)

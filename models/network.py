@@ -28,6 +28,7 @@ class Network(nn.Module):
     weight_prefix: ClassVar[str] = ""  # of its weights' names in a model file
     eight_bit_layers: ClassVar[tuple[str, ...]] = ()  # the modules that int8 may round
     memory_format: ClassVar[torch.memory_format] = torch.channels_last  # of its kernels
+    cpu_learns_in_half: ClassVar[bool] = True  # that is, in bfloat16, where that is faster
 
     def __init__(self, shape: NetworkShape) -> None:
         super().__init__()

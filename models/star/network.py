@@ -157,6 +157,8 @@ class StarNetwork(Network):
     weight_prefix = PREFIX
     memory_format = torch.contiguous_format
     eight_bit_layers = ("message", "head")
+    # A common line's gradient has thousands of terms. Unlike a card, a CPU would round each sum.
+    cpu_learns_in_half = False
     widest_gate: Tensor
 
     def __init__(self, shape: NetworkShape) -> None:

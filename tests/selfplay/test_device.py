@@ -75,7 +75,7 @@ def test_a_card_without_bfloat16_learns_in_float16(monkeypatch, native, dtype):
         return native or including_emulation
 
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", supported)
-    assert learning_dtype(torch.device("cuda")) is dtype
+    assert learning_dtype(torch.device("cuda"), small_network()) is dtype
 
 
 def test_a_cpu_only_torch_beside_an_nvidia_card_is_noticed(monkeypatch):

@@ -52,6 +52,20 @@ def test_learning_moves_every_weight_and_lowers_the_loss(replay, device, shape):
             assert not torch.equal(before[f"{group}/{name}"], after[f"{group}/{name}"]), name
 
 
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def test_a_star_in_plain_torch_gets_the_gradients_of_float32(replay, device, monkeypatch):
+    """Even on a processor where bfloat16 is the faster."""
+    monkeypatch.setattr("training.learning.precision._seconds_for", lambda dtype: dtype.itemsize)
+    monkeypatch.setattr("training.learning.learner.fastest_learner", lambda network, *_: network)
+    examples, found = replay.draw(256), []
+    for where, float32 in (("cpu", True), (device, False)):
+        network = small_network(shape=STAR)
+        learner = Learner(network, 9, LearnerSettings(), torch.device(where), print, float32)
+        found.append(torch.autograd.grad(learner.loss(examples)[0], [*network.parameters()]))
+    for exact, ours in zip(*found, strict=True):
+        assert (ours.cpu() - exact).norm() <= 0.15 * exact.norm()
+
+
 @pytest.mark.parametrize("threads", [2, 5, 16])
 def test_threads_find_the_gradients_of_one(replay, threads, monkeypatch):
     monkeypatch.setattr("models.star.accelerator._FEWEST_ROWS", 7)

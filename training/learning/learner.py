@@ -53,7 +53,7 @@ class Learner:
             for each in (self._average, network)
         ]
         self._optimiser = Optimiser(network, settings.weight_decay)
-        self.dtype = torch.float32 if float32 or self.is_compiled else learning_dtype(device)
+        self.dtype = torch.float32 if float32 else learning_dtype(device, network)
         self._scaler = torch.amp.GradScaler("cuda", enabled=self.dtype is torch.float16)
         self.batch_size = settings.batch_size
         self.steps, self._cores = 0, usable_cores()

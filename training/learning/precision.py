@@ -5,19 +5,20 @@ from functools import cache
 
 import torch
 
+from models.network import Network
+
 _WORTHWHILE = 1.25  # speed-up, for learning in fewer bits
 
 
-def learning_dtype(device: torch.device) -> torch.dtype:
+def learning_dtype(device: torch.device, network: Network) -> torch.dtype:
     """What the learner's forward pass computes in. The weights themselves stay float32."""
     if device.type == "cuda":
         # Before Ampere, bfloat16 is only emulated; float16 with loss scaling is the fast way.
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if native else torch.float16
-    if device.type == "cpu" and _seconds_for(torch.float32) > _WORTHWHILE * _seconds_for(
-        torch.bfloat16
-    ):
-        return torch.bfloat16
+    if device.type == "cpu" and network.cpu_learns_in_half:
+        pays = _seconds_for(torch.float32) > _WORTHWHILE * _seconds_for(torch.bfloat16)
+        return torch.bfloat16 if pays else torch.float32
     return torch.float32
 
 
