@@ -16,6 +16,7 @@ from models.shape import NetworkShape
 from selfplay.settings import Job, SelfPlaySettings
 
 _SAMPLES_PER_CORE, _MOST_CORES = 64, 16  # in a batch of the cpu preset
+_CARD_BATCH = 512  # a smaller one launches as many operations
 
 
 class LearnerSettings(SettingsGroup):
@@ -139,27 +140,37 @@ class Config(SettingsGroup):
         return Job(self.size, self.rule, self.selfplay, seed, self.connect)
 
 
+def merged(*layers: SettingsDict) -> SettingsDict:
+    """Later layers win, key by key."""
+    result: SettingsDict = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both_tables = isinstance(value, dict) and isinstance(result.get(key), dict)
+            result[key] = merged(result[key], value) if both_tables else value
+    return result
+
+
+_NIGHT: SettingsDict = {
+    "iteration_seconds": 30,
+    "network": {"kind": "star", "blocks": 6, "channels": 48},
+    "selfplay": {"playouts": 64, "temperature": 1.4},
+    "learner": {"batch_size": 512, "average_steps": 400},
+    "replay": {"capacity": 1_000_000},
+}
+# What a plan of fewer core-hours takes instead. A small network plays more games.
+_SHORTER: dict[float, SettingsDict] = {
+    24: {"network": {"blocks": 4}},
+    6: {"network": {"channels": 32}, "selfplay": {"playouts": 48}, "learner": {"batch_size": 256}},
+}
 PRESETS: dict[str, SettingsDict] = {
     "quick": {
         "network": {"kind": "star", "blocks": 2, "channels": 32},
         "selfplay": {"temperature": 1.3},
     },
-    "cpu": {
-        "minutes": 120,
-        "iteration_seconds": 30,
-        "network": {"kind": "star", "blocks": 4, "channels": 32},
-        "selfplay": {"playouts": 48, "temperature": 1.4},
-        "learner": {"batch_size": 256, "average_steps": 400},
-        "replay": {"capacity": 1_000_000},
-    },
-    "gpu": {
-        "minutes": 480,
-        "iteration_seconds": 30,
-        "network": {"kind": "star", "blocks": 4, "channels": 48},
-        "selfplay": {"playouts": 96, "gumbel_moves": 16, "temperature": 1.4},
-        "learner": {"batch_size": 512, "average_steps": 400, "most_reuse": 7},
-        "replay": {"capacity": 4_000_000},
-    },
+    "cpu": _NIGHT | {"minutes": 120},
+    "gpu": merged(
+        _NIGHT, {"minutes": 480, "learner": {"most_reuse": 7}, "replay": {"capacity": 4_000_000}}
+    ),
     # The published algorithm. docs/tutorial.md goes from here to `quick`, a step at a time.
     "alphazero": {
         "iteration_seconds": 10,
@@ -186,22 +197,15 @@ PRESETS: dict[str, SettingsDict] = {
 }
 
 
-def preset_for(name: str, cores: int) -> SettingsDict:
-    """Many cores take larger steps, of which less is serial. They still take more of them."""
-    if name != "cpu":
+def preset_for(name: str, cores: int, minutes: float | None = None) -> SettingsDict:
+    """For a new run of so many minutes, or else of the preset's own."""
+    if name not in ("cpu", "gpu"):
         return PRESETS[name]
-    batch = max(PRESETS[name]["learner"]["batch_size"], _SAMPLES_PER_CORE * min(cores, _MOST_CORES))
-    return merged(PRESETS[name], {"learner": {"batch_size": batch}})
-
-
-def merged(*layers: SettingsDict) -> SettingsDict:
-    """Later layers win, key by key."""
-    result: SettingsDict = {}
-    for layer in layers:
-        for key, value in layer.items():
-            both_tables = isinstance(value, dict) and isinstance(result.get(key), dict)
-            result[key] = merged(result[key], value) if both_tables else value
-    return result
+    core_hours = cores * (minutes or PRESETS[name]["minutes"]) / 60
+    preset = merged(PRESETS[name], *(_SHORTER[n] for n in _SHORTER if core_hours < n))
+    # Many cores take larger steps, of which less is serial. They still take more of them.
+    batch = _SAMPLES_PER_CORE * min(cores, _MOST_CORES) if name == "cpu" else _CARD_BATCH
+    return merged(preset, {"learner": {"batch_size": max(preset["learner"]["batch_size"], batch)}})
 
 
 def _migrated(table: SettingsDict, source: Path | str) -> SettingsDict:

@@ -44,6 +44,26 @@ def test_many_cores_take_larger_steps_unless_told_otherwise(tmp_path, monkeypatc
     assert batch(16, learner={"batch_size": 64}) == 64
 
 
+@pytest.mark.parametrize("preset", ["cpu", "gpu"])
+def test_the_networks_size_follows_the_planned_core_hours(tmp_path, monkeypatch, preset):
+    def size(cores, **requested):
+        monkeypatch.setattr("training.run.invocation.usable_cores", lambda: cores)
+        network = resolve({"preset": preset, **requested}, tmp_path, False)[0].network
+        return network.blocks, network.channels
+
+    assert [size(cores, minutes=120) for cores in (2, 4, 12)] == [(4, 32), (4, 48), (6, 48)]
+    assert size(2, total_minutes=960, minutes=10) == (6, 48)
+    assert size(2, total_minutes=960, network={"blocks": 3}) == (3, 48)
+
+
+def test_a_resume_of_another_length_keeps_the_runs_size(tmp_path):
+    config, run = resolve({"preset": "cpu", "minutes": 1}, tmp_path, False)
+    loop = open_loop(config, run)
+    loop.run.begin(loop.learner, loop.gate)
+    again = resolve({"preset": "cpu", "total_minutes": 9000}, tmp_path, False)[0]
+    assert (again.network, again.selfplay) == (config.network, config.selfplay)
+
+
 def test_a_resume_keeps_the_runs_settings_but_not_its_minutes(run):
     config, _ = resolve({"workers": 3}, run.root, has_gpu=True)
     assert (config.preset, config.rule, config.seed) == ("quick", "renju", 5)

@@ -73,9 +73,9 @@ def resolve(
             say(f"To continue {on_a_gpu} instead, add --preset gpu.")
     if not run.can_resume:
         _refuse_to_overwrite(run, force)
-        config = validated(
-            merged(preset_for(preset, usable_cores()), {"preset": preset}, requested), run.root
-        )
+        planned = requested.get("total_minutes") or requested.get("minutes")
+        defaults = preset_for(preset, usable_cores(), planned)
+        config = validated(merged(defaults, {"preset": preset}, requested), run.root)
         return _with_network(_with_a_limit(config), network, run), run
 
     from training.run.recovery import last_whole_checkpoint, saved_settings  # it starts the engine
