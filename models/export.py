@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from gomoku_zero.errors import ModelError
 from gomoku_zero.evaluation.comparison import TOLERANCE, largest_difference
 from gomoku_zero.evaluation.int8 import FLOAT_PREFIX
-from gomoku_zero.evaluation.onnx_evaluator import INPUT, OUTPUTS, UNCERTAINTY, OnnxEvaluator
+from gomoku_zero.evaluation.onnx_evaluator import INPUT, OUTPUTS, OnnxEvaluator
 from gomoku_zero.evaluation.probes import probe_positions
 from models.graph import Graph
-from models.network import Network
+from models.network import Network, for_playing
 
 _OPSET = 17
 _FREE_AXES = {
@@ -33,9 +33,7 @@ class _Playing(nn.Module):
         self.network = network
 
     def forward(self, planes: Tensor) -> tuple[Tensor, ...]:
-        heads = self.network(planes)
-        value = heads["value"].tanh()
-        return heads["policy"], value, *([heads[UNCERTAINTY]] if UNCERTAINTY in heads else [])
+        return tuple(for_playing(self.network(planes)).values())
 
 
 @contextmanager
@@ -62,7 +60,7 @@ def export_graph(network: Network, size: int) -> Graph:
             (planes,),
             file,  # type: ignore[arg-type]
             input_names=[INPUT],
-            output_names=[*OUTPUTS, UNCERTAINTY][: len(playing(planes))],
+            output_names=list(for_playing(playing.network(planes))),
             opset_version=_OPSET,
             dynamic_axes=_FREE_AXES,
             do_constant_folding=False,  # so that each weight can be replaced

@@ -8,18 +8,25 @@ import torch
 from torch import Tensor, nn
 
 from gomoku_zero.evaluation.evaluator import Arrays, Evaluation
-from gomoku_zero.evaluation.onnx_evaluator import UNCERTAINTY
+from gomoku_zero.evaluation.onnx_evaluator import DRAW, INNER_OUTPUTS, UNCERTAINTY
 from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.game.rules import Rule
 from models.shape import NetworkShape
 from models.team import Team
 
 # By name. Playing needs "policy", the logits [N, size * size], and "value" [N], before its tanh.
-# It also uses "value_uncertainty" [N], if there is one: see `Evaluation`.
+# It also uses "value_uncertainty" [N], and "draw_chance" [N] before its sigmoid: see `Evaluation`.
 # Any others are for `training/learning/losses.py` alone.
 Heads = dict[str, Tensor]
 
 _JITTER = 0.03
+
+
+def for_playing(heads: Heads) -> Heads:
+    """Those that playing uses, as it takes them, in the order of an `Evaluation`."""
+    played = {"policy": heads["policy"], "value": heads["value"].tanh()}
+    played |= {UNCERTAINTY: heads[UNCERTAINTY]} if UNCERTAINTY in heads else {}
+    return played | ({DRAW: heads[DRAW].sigmoid()} if DRAW in heads else {})
 
 
 class Network(nn.Module):
@@ -72,9 +79,9 @@ class Network(nn.Module):
     @torch.no_grad()
     def evaluate(self, planes: PlaneBatch) -> Evaluation:
         """The definition as an evaluator on the CPU, which every faster form is checked against."""
-        heads = self(torch.from_numpy(planes).float())
-        given = heads[UNCERTAINTY].numpy() if UNCERTAINTY in heads else None
-        return Evaluation.of(heads["policy"].numpy(), heads["value"].tanh().numpy(), given)
+        heads = for_playing(self(torch.from_numpy(planes).float()))
+        arrays = {name: head.numpy() for name, head in heads.items()}
+        return Evaluation.of(arrays["policy"], arrays["value"], *map(arrays.get, INNER_OUTPUTS))
 
     def with_layers_replaced(self, others: Mapping[type, type[nn.Module]], team: Team) -> Self:
         """A copy in which each layer of these classes has the other's code, and its own weights."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomoku_zero.game.board import MAX_POINTS, Board, place, undo
-from gomoku_zero.game.draws import is_drawn
+from gomoku_zero.game.draws import is_dead, is_drawn
 from gomoku_zero.game.patterns import Threat
 from gomoku_zero.native.compiled import Array, Record, compiled, field
 from gomoku_zero.search.mcts.backup import is_forced
@@ -21,6 +21,7 @@ _BALANCE = 0.1  # an opening is kept if its value is this close to even ...
 _BALANCE_EASING = 0.01  # ... and a little more for each one rejected, so that one always is
 _TD_LAMBDA = 0.75  # the weight of the later searches' values, against a position's own
 _LONG_GAME, _CUT_CHANCE = 50, 0.04  # moves after the opening; the chance at each later one
+_FEWEST_PLAYOUTS, _LEAST_KEPT = 4, 0.1  # where a long game is sure to be drawn
 _ROOT_WEIGHT = 1e-6  # of the root's value, which then counts only where no child was visited
 _SURPRISE_FACTOR = 3  # the playouts of a second search, in those of the first
 _TACTICAL_SHARE = 0.6  # kept of the positions that tactics settled, which teach less
@@ -48,6 +49,7 @@ class SharedState(Record):
     outcome_weight: float
     restart_share: float
     surprise: float
+    real_draws: bool
     sampled_moves: int
     games: int  # in `logs`
     samples: int  # in `finished`
@@ -108,27 +110,46 @@ def _judge_opening(episode: Episode) -> None:
 
 
 @compiled
-def _finish_game(episode: Episode, outcome: float) -> None:
+def _interest(episode: Episode, index: int) -> float:
+    """From 0 to 1: a late move's share of the usual playouts after it, and of being stored."""
+    if not episode.shared.real_draws or index < _LONG_GAME:
+        return 1.0
+    return (1.0 - episode.samples[index].draw) ** 2
+
+
+@compiled
+def _copies(episode: Episode, index: int) -> int:
+    """How often a move's sample is stored."""
+    if episode.game.surprised[index]:
+        return 2
+    share = max(_LEAST_KEPT, _interest(episode, index))
+    share *= 1.0 if episode.samples[index].searched else _TACTICAL_SHARE
+    return int(share == 1 or random.random() < share)
+
+
+@compiled
+def _finish_game(episode: Episode, outcome: float, drawn: float) -> None:
     """Turn search values into targets, last move first. `outcome` is for the last mover."""
-    shared, later, board = episode.shared, outcome, episode.tree.board
+    shared, board, later, later_draw = episode.shared, episode.tree.board, outcome, drawn
     log = episode.logs[shared.games]
     log.length, log.opening, log.samples = board.move_count, episode.game.opening, 0
-    log.drawn = outcome == 0 and is_drawn(board)
+    log.drawn = drawn == 1 and (is_drawn(board) or is_dead(board))
     for index in range(board.move_count):
         log.moves[index] = board.moves[index]
     misjudged, worst_error = 0, 0.0  # the move whose search was furthest from what followed
     for index in range(episode.game.move_count - 1, -1, -1):
-        sample = episode.samples[index]
+        sample, copies = episode.samples[index], _copies(episode, index)
         if sample.searched:
             if abs(later - sample.value) > worst_error:
                 misjudged, worst_error = index, abs(later - sample.value)
             later = _TD_LAMBDA * later + (1 - _TD_LAMBDA) * sample.value
+            later_draw = _TD_LAMBDA * later_draw + (1 - _TD_LAMBDA) * sample.draw
         sample.value = shared.outcome_weight * outcome + (1 - shared.outcome_weight) * later
-        if sample.searched or random.random() < _TACTICAL_SHARE:
-            for _ in range(2 if episode.game.surprised[index] else 1):
-                episode.finished[shared.samples] = sample
-                shared.samples += 1
-                log.samples += 1
+        sample.draw = shared.outcome_weight * drawn + (1 - shared.outcome_weight) * later_draw
+        for _ in range(copies):
+            episode.finished[shared.samples] = sample
+            shared.samples += 1
+        log.samples += copies
         outcome, later = -outcome, -later
     shared.games += 1
     if misjudged and random.random() < shared.restart_share:
@@ -160,10 +181,20 @@ def _is_cut_short(episode: Episode) -> bool:
     """A drawn game would give seven times the samples of a won one, and the dullest.
 
     So any late move may be the last, with the search's value for a result, unless the run is to
-    learn from results alone.
+    learn from real draws or from results alone.
     """
-    is_late = episode.game.move_count > _LONG_GAME
+    is_late = episode.game.move_count > _LONG_GAME and not episode.shared.real_draws
     return is_late and episode.shared.outcome_weight < 1 and random.random() < _CUT_CHANCE
+
+
+@compiled
+def _search_next(episode: Episode) -> None:
+    shared, moves = episode.shared, episode.game.move_count
+    if shared.real_draws and moves > _LONG_GAME and is_dead(episode.tree.board):
+        _finish_game(episode, 0.0, 1.0)
+    else:
+        playouts = int(shared.playouts * _interest(episode, moves - 1))
+        begin(episode.tree, max(playouts, min(shared.playouts, _FEWEST_PLAYOUTS)))
 
 
 @compiled
@@ -171,11 +202,13 @@ def _make_move(episode: Episode) -> None:
     game, tree, board = episode.game, episode.tree, episode.tree.board
     root = tree.nodes[tree.search.root]
     if root.child_count == 0:  # a draw, or renju's Black has no way to hold but a foul
-        _finish_game(episode, 1.0 if root.state == State.LOST else 0.0)
+        is_lost = 1.0 if root.state == State.LOST else 0.0
+        _finish_game(episode, is_lost, 1 - is_lost)
         return
     move = tree.nodes[explored_child(tree, game.move_count < episode.shared.sampled_moves)].move
     sample = episode.samples[game.move_count]
     pack_position(board, sample)
+    sample.draw = root.draw
     if is_proven(root) or is_forced(root):
         add_to_policy(sample, point_number(board, move), 1.0)
         sample.value = root.value
@@ -192,12 +225,12 @@ def _make_move(episode: Episode) -> None:
     game.move_count += 1
     if board.threats[board.to_move, move] == Threat.FIVE:
         place(board, move)
-        _finish_game(episode, 1.0)
+        _finish_game(episode, 1.0, 0.0)
     elif sample.searched and _is_cut_short(episode):
-        _finish_game(episode, sample.value)
+        _finish_game(episode, sample.value, sample.draw)
     else:
         advance(tree, move)
-        begin(tree, episode.shared.playouts)
+        _search_next(episode)
 
 
 @compiled
@@ -207,7 +240,8 @@ def cut_short(episode: Episode) -> None:
     while game.move_count and not episode.samples[game.move_count - 1].searched:
         game.move_count -= 1
     if game.move_count and episode.shared.outcome_weight < 1:
-        _finish_game(episode, episode.samples[game.move_count - 1].value)
+        last = episode.samples[game.move_count - 1]
+        _finish_game(episode, last.value, last.draw)
 
 
 @compiled

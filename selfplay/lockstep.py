@@ -79,13 +79,18 @@ def _collect_all(episodes: Episodes, batch: Batch, index: int, per_game: int) ->
 
 @compiled
 def _deliver_all(
-    episodes: Episodes, batch: Batch, logits: FloatRows, values: Floats, uncertainties: Floats
+    episodes: Episodes,
+    batch: Batch,
+    logits: FloatRows,
+    values: Floats,
+    uncertainties: Floats,
+    draws: Floats,
 ) -> None:
     for slot in range(len(values)):
         leaf = batch.leaves[slot]
         game, index = episodes.games[leaf.tree_index], leaf.tree_index
         tree = Tree(episodes.nodes[index], episodes.seen[index], game.search, game.board)
-        deliver_one(tree, leaf, logits[slot], values[slot], uncertainties[slot])
+        deliver_one(tree, leaf, logits[slot], values[slot], uncertainties[slot], draws[slot])
 
 
 @compiled
@@ -129,6 +134,7 @@ class Lockstep:
             outcome_weight=settings.outcome_weight,
             restart_share=settings.restart_share,
             surprise=settings.surprise,
+            real_draws=settings.real_draws,
             sampled_moves=settings.sampled_moves,
         )
         in_flight = (self._per_game + _SPARE_EXPANSIONS) * MAX_POINTS

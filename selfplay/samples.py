@@ -1,4 +1,4 @@
-"""A sample: a position with what the search found there, packed into 280 bytes."""
+"""A sample: a position with what the search found there, packed into 284 bytes."""
 
 from typing import Annotated, NamedTuple
 
@@ -29,6 +29,7 @@ class Sample(Record):
     searched: bool  # false where tactics chose the move
     points: NDArray[np.int16] = field(np.int16, POLICY_MOVES)
     shares: NDArray[np.uint16] = field(np.uint16, POLICY_MOVES)  # of `FULL_SHARE`, largest first
+    draw: float = field(np.float32)  # the target for the chance of one
 
 
 class Examples(NamedTuple):
@@ -37,6 +38,7 @@ class Examples(NamedTuple):
     planes: PlaneBatch
     policies: FloatRows
     values: Floats
+    draws: Floats
 
 
 @compiled
@@ -96,13 +98,14 @@ def _unpack_all(samples: Array[Sample], table: _SymmetryTable, turns: Ints, out:
     for index in range(len(samples)):
         _unpack_one(samples[index], table[turns[index]], out.planes[index], out.policies[index])
         out.values[index] = samples[index].value
+        out.draws[index] = samples[index].draw
 
 
 def unpack(samples: Samples, symmetries: Ints, size: int) -> Examples:
     """Each sample under its own symmetry."""
     count = len(samples)
     policies, values = np.zeros((count, size * size), np.float32), np.zeros(count, np.float32)
-    examples = Examples(new_planes(count, size), policies, values)
+    examples = Examples(new_planes(count, size), policies, values, values.copy())
     _unpack_all(samples, symmetry_table(size), symmetries, examples)  # type: ignore[arg-type]
     return examples
 
@@ -115,4 +118,5 @@ def are_sound(samples: Samples, size: int) -> bool:
     """Whether samples from a file are safe to unpack: compiled code checks no bounds."""
     points, values = samples["points"], samples["value"]
     on_board = ((points >= 0) & (points < size * size)).all()
-    return bool(on_board and (np.abs(values) <= 1.001).all() and samples["shares"][:, 0].all())
+    in_range = (np.abs([values, 2 * samples["draw"] - 1]) <= 1.001).all()
+    return bool(on_board and in_range and samples["shares"][:, 0].all())

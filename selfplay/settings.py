@@ -110,6 +110,11 @@ class SelfPlaySettings(SettingsGroup):
         le=1,
         description="The result's share of a value target; the rest is searched.",
     )
+    real_draws: bool = Field(
+        default=False,
+        description="Long games are played out, with fewer playouts and samples the likelier a "
+        "draw is. If not, they are cut short.",
+    )
     restart_share: float = Field(
         default=0.5,
         ge=0,

@@ -29,6 +29,8 @@ def small_network(seed=0, shape=SMALL):
     if shape.kind == "star":
         torch.nn.init.normal_(network.colour)  # it starts at zero, which would hide mistakes
         network.value_hidden.gain.uniform_(0.7, 1.3)
+        network.draw.bias.data.zero_()
+        network.uncertainty.bias.data.fill_(0.1)
         network.widest_gate.fill_(0.8)  # so that some reach it
         network.embedding.weight.data *= 3  # and this starts small
     else:

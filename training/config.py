@@ -60,7 +60,7 @@ class ReplaySettings(SettingsGroup):
         default=200_000,
         ge=100,
         le=50_000_000,
-        description="The most positions held, at 280 bytes each.",
+        description="The most positions held, at 284 bytes each.",
     )
     window_share: float = Field(
         default=0.4,
@@ -153,14 +153,18 @@ def merged(*layers: SettingsDict) -> SettingsDict:
 _NIGHT: SettingsDict = {
     "iteration_seconds": 30,
     "network": {"kind": "star", "blocks": 6, "channels": 48},
-    "selfplay": {"playouts": 64, "temperature": 1.4},
+    "selfplay": {"playouts": 64, "temperature": 1.4, "real_draws": True},
     "learner": {"batch_size": 512, "average_steps": 400},
     "replay": {"capacity": 1_000_000},
 }
 # What a plan of fewer core-hours takes instead. A small network plays more games.
 _SHORTER: dict[float, SettingsDict] = {
     24: {"network": {"blocks": 4}},
-    6: {"network": {"channels": 32}, "selfplay": {"playouts": 48}, "learner": {"batch_size": 256}},
+    6: {
+        "network": {"channels": 32},
+        "selfplay": {"playouts": 48, "real_draws": False},
+        "learner": {"batch_size": 256},
+    },
 }
 PRESETS: dict[str, SettingsDict] = {
     "quick": {

@@ -26,7 +26,7 @@ class SampleSet:
     ) -> tuple[NDArray[np.float32], NDArray[np.float32], np.float32]:
         """The planes [4, size, size], and the targets: a policy [size * size] and a value."""
         one = self._samples[[index]].astype(Sample.dtype)  # pickling forgets that it is aligned
-        planes, policies, values = unpack_as_played(one, self.size)
+        planes, policies, values, _ = unpack_as_played(one, self.size)
         return planes[0].astype(np.float32), policies[0], values[0]
 
 

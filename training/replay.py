@@ -20,8 +20,9 @@ from gomoku_zero.game.symmetry import SYMMETRIES
 from selfplay.samples import Examples, Sample, Samples, are_sound, unpack
 from training.config import ReplaySettings
 
-FORMAT_VERSION = 1
-_FILE_NAME = re.compile(rf"v{FORMAT_VERSION}-(\d+)-(\d+)\.npy")
+FORMAT_VERSION = 2
+_FILE_NAME = re.compile(rf"v[1-{FORMAT_VERSION}]-(\d+)-(\d+)\.npy")
+_FIELDS_OF_VERSION_1 = tuple(name for name in Sample.dtype.names or () if name != "draw")
 _SMALLEST_WINDOW = 15_000
 _BACKLOG_BATCHES = 8
 _MEMORY_SHARE = 0.7  # the most of the machine's that the ring may take
@@ -149,6 +150,9 @@ def stored_samples(folder: Path, size: int) -> Samples:
 def _read(file: Path, size: int) -> Samples | None:
     try:
         samples: Samples = patiently(lambda: np.load(file, allow_pickle=False))
+        if samples.dtype.names == _FIELDS_OF_VERSION_1:  # hardly any of its games were drawn
+            stored, samples = samples, np.zeros(samples.shape, Sample.dtype)
+            np.copyto(samples[list(_FIELDS_OF_VERSION_1)], stored, casting="equiv")
         samples = samples.astype(Sample.dtype, casting="equiv")
     except (OSError, ValueError, EOFError, TypeError, AttributeError):
         return None

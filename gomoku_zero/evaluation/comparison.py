@@ -40,7 +40,7 @@ def difference(first: Evaluation, second: Evaluation) -> Difference:
 
 
 def largest_difference(first: Evaluator, second: Evaluator, *batches: PlaneBatch) -> float:
-    """In any logit, value or uncertainty."""
+    """In any part of their answers."""
     answers = [(first(each), second(each)) for each in batches]
     pairs = [pair for one, other in answers for pair in zip(one, other, strict=True)]
     return float(np.max([np.abs(one - other).max() for one, other in pairs]))

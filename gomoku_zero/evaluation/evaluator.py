@@ -14,12 +14,19 @@ class Evaluation(NamedTuple):
     logits: FloatRows  # [N, y * size + x], not masked
     values: Floats  # [N], from -1 to 1 for the side to move
     uncertainties: Floats  # [N]: the log of a value's expected squared error, over a usual one's
+    draws: Floats  # [N]: the chance that nobody wins
 
     @classmethod
-    def of(cls, logits: FloatRows, values: Floats, uncertainties: Floats | None = None) -> Self:
-        """To an evaluator that gives no uncertainties, every position is a usual one."""
-        given = np.zeros_like(values) if uncertainties is None else uncertainties
-        return cls(logits, values, given)
+    def of(
+        cls,
+        logits: FloatRows,
+        values: Floats,
+        uncertainties: Floats | None = None,
+        draws: Floats | None = None,
+    ) -> Self:
+        """To an evaluator that does not say, every position is a usual one, and none is drawn."""
+        more = (np.zeros_like(values) if each is None else each for each in (uncertainties, draws))
+        return cls(logits, values, *more)
 
 
 Evaluator = Callable[[PlaneBatch], Evaluation]

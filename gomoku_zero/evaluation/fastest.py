@@ -32,7 +32,8 @@ def _only_rounded(ours: Evaluation, exact: Evaluation, far_logit: float) -> bool
     listed = exact.logits != far_logit
     logit_error = np.median(abs(ours.logits - exact.logits).mean(axis=1, where=listed))
     limit = _ROUNDING * np.median(exact.logits.std(axis=1, where=listed)) + 2 / UNIT
-    errors = np.abs([ours.values - exact.values, (ours.uncertainties - exact.uncertainties) / 2])
+    uncertainty_errors = (ours.uncertainties - exact.uncertainties) / 2
+    errors = np.abs([ours.values - exact.values, uncertainty_errors, ours.draws - exact.draws])
     return bool(logit_error <= limit and np.median(errors, axis=1).max() <= _ROUNDING)
 
 

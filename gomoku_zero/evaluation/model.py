@@ -117,7 +117,7 @@ class Model:
         for game in games:
             self.check_fits(game)
         planes = np.stack([encode(game) for game in games]).astype(np.int8)
-        logits, values, _ = self._exact(planes)
+        logits, values, *_ = self._exact(planes)
         taken = (planes[:, Plane.MOVER] | planes[:, Plane.OPPONENT]).reshape(len(games), -1) > 0
         for row, game in zip(taken, games, strict=True):
             if game.to_move is Colour.BLACK:
@@ -193,7 +193,7 @@ class Model:
 def _fault_in_outputs(evaluator: Evaluator, size: int) -> str:
     planes = new_planes(2, size)
     try:
-        logits, values, _ = evaluator(planes)
+        logits, values, *_ = evaluator(planes)
     except Exception:
         return f"it cannot run on float32 planes of shape {list(planes.shape)} alone"
     shapes = [list(np.shape(each)) for each in (logits, values)]

@@ -11,8 +11,8 @@ from gomoku_zero.evaluation.planes import PlaneBatch
 
 INPUT = "planes"
 OUTPUTS = ["policy", "value"]
-# In a file this is only an inner tensor, as programs may take all of its outputs for that pair.
-UNCERTAINTY = "value_uncertainty"
+# In a file these are only inner tensors, as programs may take all of its outputs for that pair.
+UNCERTAINTY, DRAW = INNER_OUTPUTS = "value_uncertainty", "draw_chance"
 _FATAL_ONLY = 4  # errors reach us as exceptions, and need not be logged as well
 
 
@@ -39,16 +39,20 @@ def arrays_in(model: bytes) -> Arrays:
 class OnnxEvaluator:
     def __init__(self, model: bytes, is_brief: bool = False) -> None:
         """One that `is_brief` runs slowly, but opens sooner and leaves 20 MiB less behind."""
-        parsed, self._outputs = onnx.load_from_string(model), OUTPUTS
-        if any(UNCERTAINTY in node.output for node in parsed.graph.node):
-            parsed.graph.output.add(name=UNCERTAINTY)
-            model, self._outputs = parsed.SerializeToString(), [*OUTPUTS, UNCERTAINTY]
+        parsed = onnx.load_from_string(model)
+        tensors = {name for node in parsed.graph.node for name in node.output}
+        self._inner = [name for name in INNER_OUTPUTS if name in tensors]
+        for name in self._inner:
+            parsed.graph.output.add(name=name)
+        model = parsed.SerializeToString() if self._inner else model
         self.session = _open_session(model, is_brief)
 
     def for_another_thread(self) -> Self:
         return self  # threads may run one session at once
 
     def __call__(self, planes: PlaneBatch) -> Evaluation:
-        logits, values, *more = self.session.run(self._outputs, {INPUT: planes.astype(np.float32)})
-        given = more[0].astype(np.float32).reshape(len(planes)) if more else None
-        return Evaluation.of(logits, values, given)
+        names, inputs = OUTPUTS + self._inner, {INPUT: planes.astype(np.float32)}
+        logits, values, *more = self.session.run(names, inputs)
+        flat = (each.astype(np.float32).reshape(len(planes)) for each in more)
+        given = dict(zip(self._inner, flat, strict=True))
+        return Evaluation.of(logits, values, *map(given.get, INNER_OUTPUTS))

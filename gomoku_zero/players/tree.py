@@ -35,6 +35,7 @@ _CONSTANTS = {  # the fields of the search's `Settings` that a spec may give, wi
     "lcb_margin": (0, 10),
     "backup_sharpness": (0, 100),
     "certainty_power": (0, 10),
+    "draw_penalty": (0, 10),
     "solver_steps": (0, 1000),
 }
 _MOST_FOURS = 10_000

@@ -39,7 +39,7 @@ _READ_GAIN = 2.0  # most of a line's flags are zero
 _EMBEDDING_GAIN, _GATE_GAIN = 0.3, 2.0  # a point hears more from others than from its own lines
 _GATE_BIAS = 0.5  # half open
 _CONTEXT_GAIN, _OUT_GAIN = 0.3, 0.5  # a block is close to the identity
-_FAR_LOGIT = -6.0
+_FAR_LOGIT, _DRAW_LOGIT = -6.0, -3.0
 
 
 def largest_share(blocks: int, channels: int) -> float:
@@ -179,12 +179,14 @@ class StarNetwork(Network):
         self.value_hidden = NormalisedLinear(2 * channels, HIDDEN)
         self.value = nn.Linear(HIDDEN, 1)
         self.uncertainty = nn.Linear(HIDDEN, 1)
+        self.draw = nn.Linear(HIDDEN, 1)
         self.list_points, self.embed, self.pool = ListPoints(), Embed(), Pool()
         self.along, self.listed = Along(), Listed()
         self.read.weight.data *= _READ_GAIN
         self.embedding.weight.data *= _EMBEDDING_GAIN
         self.gate.weight.data *= _GATE_GAIN
         self.gate.bias.data += _GATE_BIAS
+        self.draw.bias.data += _DRAW_LOGIT
 
     def forward(self, planes: Tensor) -> Heads:
         points = self.list_points(planes)
@@ -209,6 +211,7 @@ class StarNetwork(Network):
             "policy": logits.gather(0, points.row_of.flatten()).view_as(points.row_of),
             "value": self.value(value_features)[:, 0],
             "value_uncertainty": self.uncertainty(value_features)[:, 0],
+            "draw_chance": self.draw(value_features)[:, 0],
         }
 
     def mixing_weights(self) -> list[nn.Parameter]:

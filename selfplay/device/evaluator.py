@@ -12,10 +12,10 @@ import numpy as np
 import torch
 
 from gomoku_zero.evaluation.evaluator import Arrays, Evaluation, Evaluator
-from gomoku_zero.evaluation.onnx_evaluator import UNCERTAINTY
+from gomoku_zero.evaluation.onnx_evaluator import INNER_OUTPUTS
 from gomoku_zero.evaluation.planes import PLANE_COUNT, PlaneBatch
 from models.kinds import new_network
-from models.network import Network
+from models.network import Network, for_playing
 from models.shape import NetworkShape
 from selfplay.device.memory import GRAPH_RECORDING, is_out_of_memory, release_cached_memory
 from selfplay.device.shared import SharedEvaluator
@@ -38,16 +38,15 @@ class Block:
         pinned = device.type == "cuda"
         shape = (rows, PLANE_COUNT, size, size)
         self.planes = torch.zeros(shape, dtype=torch.int8, pin_memory=pinned)
-        # Each row: the logits, the value, and its uncertainty.
-        self.answers = torch.zeros((rows, size * size + 2), dtype=self._dtype, pin_memory=pinned)
+        # Each row: the logits, the value, its uncertainty, and the chance of a draw.
+        self.answers = torch.zeros((rows, size * size + 3), dtype=self._dtype, pin_memory=pinned)
         self._device_planes = torch.zeros_like(self.planes, device=device)
 
     def forward(self) -> torch.Tensor:
         planes = self._device_planes.to(self._dtype, memory_format=torch.channels_last)
-        heads = self._network(planes)
-        value = heads["value"].tanh()
-        uncertainty = heads.get(UNCERTAINTY, torch.zeros_like(value))
-        return torch.cat([heads["policy"], value[:, None], uncertainty[:, None]], dim=1)
+        heads = for_playing(self._network(planes))
+        more = [heads.get(name, torch.zeros_like(heads["value"])) for name in INNER_OUTPUTS]
+        return torch.column_stack([heads["policy"], heads["value"], *more])
 
     def run(self) -> None:
         self._device_planes.copy_(self.planes)
@@ -132,15 +131,15 @@ class TorchEvaluator:
     def _evaluate(self, planes: PlaneBatch) -> Evaluation:
         block = self._block = self._block or self.new_block()
         logits = np.empty((len(planes), self._size**2), np.float32)
-        values, uncertainties = np.empty((2, len(planes)), np.float32)
+        values = np.empty((3, len(planes)), np.float32)
         for first in range(0, len(planes), self.block_rows):
             part = slice(first, first + self.block_rows)
-            count = len(values[part])
+            count = len(logits[part])
             block.planes.numpy()[:count] = planes[part]  # rows beyond keep their old positions
             block.run()
             answers = block.answers[:count].float().numpy()
-            logits[part], (values[part], uncertainties[part]) = answers[:, :-2], answers[:, -2:].T
-        return Evaluation(logits, values, uncertainties)
+            logits[part], values[:, part] = answers[:, :-3], answers[:, -3:].T
+        return Evaluation(logits, *values)
 
     def _on_stream(self) -> AbstractContextManager[object]:
         return nullcontext() if self._stream is None else torch.cuda.stream(self._stream)

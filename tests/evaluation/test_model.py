@@ -34,7 +34,7 @@ def test_the_pattern_evaluator_does_not_depend_on_what_it_saw_before():
     planes = probe_positions(15, 20)
     together = PatternEvaluator(15, Rule.FREESTYLE)(planes)
     for index in range(len(planes)):
-        logits, values, _ = PatternEvaluator(15, Rule.FREESTYLE)(planes[index : index + 1])
+        logits, values, *_ = PatternEvaluator(15, Rule.FREESTYLE)(planes[index : index + 1])
         assert np.array_equal(logits[0], together[0][index])
         assert values[0] == together[1][index]
 

@@ -67,7 +67,7 @@ def assert_same(answer, analysis):
 
 
 def assert_same_evaluation(engine, evaluator, game):
-    logits, values, _ = evaluator(encode(game)[None].astype(np.int8))
+    logits, values, *_ = evaluator(encode(game)[None].astype(np.int8))
     answer = engine.ask("evaluate", request_for(game))
     assert list(answer["logits"].values()) == logits[0].tolist()
     assert answer["value"] == pytest.approx(values[0], abs=1e-7)

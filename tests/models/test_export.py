@@ -1,5 +1,6 @@
 import logging
 
+import numpy as np
 import onnx
 import onnxruntime
 import pytest
@@ -23,13 +24,13 @@ def test_the_onnx_file_is_valid_and_agrees_with_torch(shape):
     assert check_export(network, model, 15) < 1e-4
 
 
-def test_a_file_has_two_outputs_and_still_tells_our_players_its_uncertainty():
+def test_a_file_has_two_outputs_and_still_tells_our_players_its_uncertainty_and_draws():
     network, planes = small_network(shape=STAR), probe_positions(9, 20)
-    model, expected = model_bytes(network), network.evaluate(planes).uncertainties
+    model, expected = model_bytes(network), np.array(network.evaluate(planes)[2:])
     assert len(onnxruntime.InferenceSession(model).run(None, {"planes": planes.astype("f")})) == 2
-    assert abs(expected).mean() > 0.05
+    assert abs(expected).mean(axis=1).min() > 0.05
     for evaluator in (OnnxEvaluator(model), fastest_evaluator(model, 9)):
-        assert evaluator(planes).uncertainties == pytest.approx(expected, abs=0.01)
+        assert np.array(evaluator(planes)[2:]) == pytest.approx(expected, abs=0.01)
 
 
 def test_the_check_notices_other_weights():

@@ -99,7 +99,7 @@ def point_by_point(network, planes):
 
 def test_the_definition_is_what_its_description_says():
     network, planes = small_network(shape=STAR), boards(9)[[0, 1, 4, 6]]
-    for one, logits, value, _ in zip(planes, *network.evaluate(planes), strict=True):
+    for one, logits, value, *_ in zip(planes, *network.evaluate(planes), strict=True):
         expected = point_by_point(network, one)
         np.testing.assert_allclose(logits, expected[0], atol=1e-4)
         np.testing.assert_allclose(value, expected[1][0], atol=1e-4)
@@ -110,7 +110,7 @@ def test_the_definition_is_what_its_description_says():
 def test_every_form_answers_as_the_definition_does(size, channels, monkeypatch):
     network = small_network(size, NetworkShape(kind="star", blocks=2, channels=channels))
     planes, model = boards(size), model_bytes(network)
-    logits, values, _ = network.evaluate(planes)
+    logits, values, *_ = network.evaluate(planes)
     monkeypatch.setattr("models.star.points.listing_pays", lambda _: False)
     forms = {
         "as in a CUDA graph": network.evaluate,
@@ -164,7 +164,7 @@ def test_the_compiled_gradients_are_those_that_torch_finds(size, channels):
     network = small_network(size, NetworkShape(kind="star", blocks=2, channels=channels))
     # Not the first boards, where points tie by symmetry and rounding picks the highest.
     planes = torch.from_numpy(boards(size)[3:]).float()
-    directions = torch.randn(len(planes), size * size), *torch.randn(2, len(planes))
+    directions = torch.randn(len(planes), size * size), *torch.randn(3, len(planes))
     ours, theirs = (
         torch.autograd.grad(list(each(planes).values()), list(each.parameters()), directions)
         for each in (network.accelerated(Team()), network)
@@ -194,7 +194,7 @@ def test_turning_the_board_turns_the_answer(symmetry):
     game = position("a2 c3 d3 d4 e6 b7 f2 c5 g1", 9)
     turned = Game.from_moves([transform_point(move, symmetry, 9) for move in game.moves], 9)
     planes = np.stack([encode(game), encode(turned)]).astype(np.int8)
-    logits, values, _ = fastest_evaluator(model_bytes(small_network(shape=STAR)), 9)(planes)
+    logits, values, *_ = fastest_evaluator(model_bytes(small_network(shape=STAR)), 9)(planes)
     assert values[0] == pytest.approx(values[1], abs=1e-5)
     for x, y in game.empty_points():
         to_x, to_y = transform_point((x, y), symmetry, 9)

@@ -71,7 +71,7 @@ def test_a_double_three_is_proven_whatever_the_evaluator_thinks():
 
 def test_a_defence_that_the_priors_rule_out_is_found_before_a_loss_is_claimed():
     def loves_the_top_rows(planes):
-        logits, values, _ = indifferent(planes)
+        logits, values, *_ = indifferent(planes)
         logits[:, :30] = 20
         logits[:, 7 * 15 + 6] = 40  # g8, after which Black threatens a four-three on h8
         return Evaluation.of(logits, values)
@@ -130,13 +130,36 @@ def test_a_waiting_leaf_turns_the_search_only_to_a_move_that_is_nearly_as_good(l
     assert puct_child(searcher.tree, searcher.root, False) == searcher.root.first_child + chosen
 
 
+@pytest.mark.parametrize(("penalty", "at_root", "chosen"), [(0, 0, 0), (0.3, 0, 1), (0.3, 0.8, 0)])
+def test_a_likely_draw_is_searched_less_unless_all_is_drawn(penalty, at_root, chosen):
+    settings = new_settings(c_puct=0, draw_penalty=penalty)
+    searcher = searched(position("h8"), 1, indifferent, settings=settings)
+    children, searcher.root.draw = searcher.children(), at_root
+    children["visits"], children["value"] = 1, 1
+    children["value"][:2], children["draw"][:2] = (-0.1, 0), (0.9, 0.4)
+    assert puct_child(searcher.tree, searcher.root, False) == searcher.root.first_child + chosen
+
+
+def test_the_roots_chance_of_a_draw_is_the_mean_of_the_evaluations():
+    given = []
+
+    def guessing(planes):
+        given.extend(np.linspace(0, 1, 7)[planes[:, 0].argmax(axis=2).sum(axis=1) % 7])
+        return indifferent(planes)._replace(draws=np.float32(given[-len(planes) :]))
+
+    settings = new_settings(transpositions=False)
+    searcher = searched(position("h8"), 300, guessing, settings=settings)
+    assert np.std(given) > 0.1
+    assert searcher.root.draw == pytest.approx(np.mean(given), abs=1e-4)
+
+
 @pytest.mark.parametrize(("power", "weights"), [(0, (1, 1)), (1, (2, 0.5)), (9, (5, 0.25))])
 def test_an_evaluation_counts_by_how_sure_it_was(power, weights):
     patterns = PatternEvaluator(15, Game().rule)
 
     def sure_when_behind(planes):
-        logits, values, _ = patterns(planes)
-        return Evaluation(logits, values, np.log(np.where(values < 0, 0.5, 2), dtype="f"))
+        logits, values, *_ = patterns(planes)
+        return Evaluation.of(logits, values, np.log(np.where(values < 0, 0.5, 2), dtype="f"))
 
     settings = new_settings(certainty_power=power)
     searcher = searched(position("h8 i9 g10 k7"), 300, sure_when_behind, settings=settings)

@@ -37,7 +37,7 @@ def playout(node, game):
     if game.result is not None:
         value = 0.0 if game.result == "draw" else -1.0
     elif not node.children:
-        logits, (value,), _ = arbitrary(encode(game).astype(np.int8)[None])
+        logits, (value,), *_ = arbitrary(encode(game).astype(np.int8)[None])
         moves = game.legal_moves()
         priors = softmax(logits[:, [y * game.size + x for x, y in moves]])[0]
         node.children = {move: Node(prior) for move, prior in zip(moves, priors, strict=True)}

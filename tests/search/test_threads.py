@@ -145,7 +145,7 @@ def test_a_move_that_the_solver_refutes_at_once_is_not_played(moves):
 @pytest.mark.parametrize("widening_visits", [0, 64])
 def test_a_much_visited_node_gets_the_moves_that_the_priors_ruled_out(widening_visits):
     def loves_the_top_row(planes):
-        logits, values, _ = indifferent(planes)
+        logits, values, *_ = indifferent(planes)
         logits[:, 0:15:3] = 6
         return Evaluation.of(logits, values)
 

@@ -22,6 +22,7 @@ def assert_agrees(evaluator, network, count):
     error = difference(found, right)
     assert max(error.value_error, error.policy_error) < 3e-3
     assert found.uncertainties == pytest.approx(right.uncertainties, abs=3e-3)
+    assert found.draws == pytest.approx(right.draws, abs=3e-3)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -65,12 +65,12 @@ def test_games_start_from_clusters_or_from_the_empty_board(share, fewest_stones)
     assert np.bitwise_count(samples["stones"]).sum(axis=(1, 2)).min() == fewest_stones
 
 
-@pytest.mark.parametrize("answers", [(np.nan, np.inf, 0), (0, 0, np.nan)])
+@pytest.mark.parametrize("answers", [(np.nan, np.inf, 0, 0), (0, 0, np.nan, 0), (0, 0, 0, np.nan)])
 def test_games_go_on_when_the_network_answers_nonsense(answers):
     lockstep, games = Lockstep(job(7), batch_size=16, playouts=4), 0
     while games < 5:
         count = len(lockstep.collect())
-        shapes = (count, 49), count, count
+        shapes = (count, 49), count, count, count
         lockstep.deliver(Evaluation(*map(np.full, shapes, np.float32(answers))))
         parts, ended = lockstep.take_finished()
         games += sum(map(len, ended))

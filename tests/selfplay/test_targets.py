@@ -8,6 +8,7 @@ from gomoku_zero.evaluation.evaluator import Evaluation
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.evaluation.planes import Plane
 from gomoku_zero.game.board import cell_at, new_board, place, point_at
+from gomoku_zero.game.draws import is_dead
 from gomoku_zero.game.rules import Rule
 from gomoku_zero.search.mcts.root import seed_exploration
 from gomoku_zero.search.mcts.settings import Exploration, new_settings
@@ -74,16 +75,47 @@ def test_the_value_target_mixes_the_result_with_the_later_search_values(outcome_
     episode = new_episode(outcome_weight)
     episode.samples["value"][:3], episode.samples["searched"][:3] = (0.2, -0.6, 0.6), True
     episode.game.move_count = 3
-    _finish_game(episode, 1.0)
+    _finish_game(episode, 1.0, 0.0)
     assert episode.shared.samples == 3
     assert episode.finished["value"][2::-1].tolist() == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_draw_target_mixes_the_result_with_the_later_searches():
+    # From the end: 0.75 * 1 + 0.25 * 0.6 = 0.9, and 0.75 * 0.9 + 0.25 * 0.2 = 0.725.
+    episode = new_episode(outcome_weight=0.3)
+    episode.samples["draw"][:2], episode.samples["searched"][:2] = (0.2, 0.6), True
+    episode.game.move_count = 2
+    _finish_game(episode, 0.0, 1.0)
+    assert episode.finished["draw"][1::-1].tolist() == pytest.approx([0.8075, 0.93])
+
+
+def test_real_draws_are_played_out_and_cost_less_the_likelier_they_seem():
+    def late_play(real_draws, draw):
+        """The share of drawn games; and of all evaluations and samples, those past 70 stones."""
+        seed_exploration(0)
+        settings = job(11, real_draws=real_draws, restart_share=0, surprise=2)
+        games, patterns = Lockstep(settings, 16, 32), PatternEvaluator(11, Rule.FREESTYLE)
+        stones = []
+        for _ in range(4000):
+            stones.append((planes := games.collect())[:, :2].sum(axis=(1, 2, 3)))
+            games.deliver(patterns(planes)._replace(draws=np.full(len(planes), draw, "f")))
+        samples, logs = map(np.concatenate, games.take_finished())
+        for log in logs[logs["drawn"]]:
+            moves = [point_at(cell) for cell in log["moves"][: log["length"]]]
+            assert is_dead(Game.from_moves(moves, 11).board())
+        stored = np.bitwise_count(samples["stones"]).sum(axis=(1, 2))
+        return logs["drawn"].mean(), (np.concatenate(stones) > 70).mean(), (stored > 70).mean()
+
+    cut, in_full, thinned = late_play(False, 0), late_play(True, 0), late_play(True, 0.8)
+    assert in_full[0] > max(0.1, 2 * cut[0])
+    assert 0 < thinned[1] < in_full[1] / 2 and 0 < thinned[2] < in_full[2] / 2
 
 
 def test_a_move_that_tactics_chose_passes_the_later_value_on_unchanged():
     episode = new_episode(outcome_weight=0.0)
     episode.samples["value"][:2], episode.samples["searched"][:2] = (0.2, 0.7), (True, False)
     episode.game.move_count = 2
-    _finish_game(episode, 1.0)
+    _finish_game(episode, 1.0, 0.0)
     first_move = episode.finished[episode.shared.samples - 1]
     assert first_move.value == pytest.approx(0.75 * -1 + 0.25 * 0.2)
 
@@ -95,7 +127,7 @@ def test_a_game_starts_again_where_the_search_was_furthest_from_what_followed():
     episode.samples["value"][:3], episode.samples["searched"][:3] = (0.2, 0.3, 0.6), True
     for x in range(4):
         place(episode.tree.board, cell_at(x, 0))
-    _finish_game(episode, 1.0)
+    _finish_game(episode, 1.0, 0.0)
     assert (episode.game.opening, episode.tree.board.move_count) == (2, 2)
     assert episode.logs[0].length == 4
 
@@ -126,7 +158,7 @@ def test_targets_lean_to_the_answers_that_the_network_is_sure_of():
         for _ in range(100):
             colours = games.collect()[:, Plane.COLOUR, 0, 0].astype(np.float32)
             logits = dice.normal(0, 5, (len(colours), 225)).astype(np.float32)
-            games.deliver(Evaluation(logits, np.full_like(colours, 0.5), -colours))
+            games.deliver(Evaluation.of(logits, np.full_like(colours, 0.5), -colours))
         games.wind_up()
         samples = np.concatenate(games.take_finished()[0])
         return samples["value"][samples["black_to_move"]].mean()
@@ -148,7 +180,8 @@ def test_alphazero_learns_every_position_of_whole_games_with_their_results():
         results.add(result := game.result)
         while game.moves:  # a game's samples are stored from its end
             game.undo()
-            planes, _, value = next(examples)
+            planes, _, value, draw = next(examples)
             assert np.array_equal(planes, encode(game))
             assert value == (0 if result == "draw" else 1 if result == game.to_move else -1)
+            assert draw == (result == "draw")
     assert results == {"black", "white", "draw"} and next(examples, None) is None

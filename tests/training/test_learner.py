@@ -148,7 +148,7 @@ def test_the_losses_worked_out_on_paper():
     # The network says 1/4, 3/4 for the moves, and tanh(log 2) = 0.6: a win four times in five.
     heads = {"policy": torch.tensor([[1.0, 3.0]]).log(), "value": torch.tensor([2.0]).log()}
     policy, value = torch.tensor([[0.5, 0.5]]), torch.tensor([0.5])  # three times in four
-    total, figures = loss_of(heads, None, policy, value, LearnerSettings(value_weight=2))
+    total, figures = loss_of(heads, None, policy, value, None, LearnerSettings(value_weight=2))
     assert {name: float(figure) for name, figure in figures.items()} == pytest.approx(
         {
             "policy_loss": 0.8370,  # -(log 1/4 + log 3/4) / 2

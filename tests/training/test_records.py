@@ -49,8 +49,11 @@ def test_a_sample_is_a_position_with_its_move_and_the_movers_result(result, valu
     for move in ("d4", "c5", "g1"):
         before.append(encode(game))
         game.play(move)
-    planes, policies, targets = unpack_as_played(samples_of([GameRecord(game, result=result)]), 7)
+    planes, policies, targets, draws = unpack_as_played(
+        samples_of([GameRecord(game, result=result)]), 7
+    )
     assert np.array_equal(planes, before)
+    assert draws.tolist() == [result is None] * 3
     assert (policies.argmax(axis=1).tolist(), targets.tolist()) == ([24, 16, 48], values)
 
 

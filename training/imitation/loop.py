@@ -36,7 +36,7 @@ def held_out_figures(model: bytes, samples: Samples, size: int) -> Metrics:
     """The loss and the agreement of a model file, which never picks a point that is taken."""
     evaluator, loss, hits = OnnxEvaluator(model), 0.0, []
     for start in range(0, len(samples), _TEST_BATCH):
-        planes, policies, _ = unpack_as_played(samples[start : start + _TEST_BATCH], size)
+        planes, policies, *_ = unpack_as_played(samples[start : start + _TEST_BATCH], size)
         taken = (planes[:, Plane.MOVER] | planes[:, Plane.OPPONENT]).reshape(len(planes), -1)
         priors = softmax(np.where(taken, -np.inf, evaluator(planes).logits))
         loss -= float(np.log(priors[policies > 0] + np.finfo(np.float32).tiny).sum())

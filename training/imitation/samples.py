@@ -20,7 +20,7 @@ def _pack_game(board: Board, outcome: float, samples: Array[Sample]) -> None:
         outcome = -outcome
         pack_position(board, samples[index])
         add_to_policy(samples[index], point, 1.0)
-        samples[index].value = outcome
+        samples[index].value, samples[index].draw = outcome, outcome == 0
 
 
 def samples_of(records: Sequence[GameRecord]) -> Samples:

@@ -113,12 +113,12 @@ class Learner:
         return False
 
     def loss(self, examples: Examples) -> tuple[Tensor, Figures]:
-        planes, policies, values = (torch.from_numpy(part).to(self._device) for part in examples)
+        planes, policies, values, draws = (torch.from_numpy(n).to(self._device) for n in examples)
         planes = planes.to(torch.float32, memory_format=self.network.memory_format)
         is_mixed = self.dtype is not torch.float32
         with torch.autocast(self._device.type, self.dtype) if is_mixed else nullcontext():
             heads = {name: head.float() for name, head in self.network(planes).items()}
-        loss, figures = loss_of(heads, planes, policies, values, self._settings)
+        loss, figures = loss_of(heads, planes, policies, values, draws, self._settings)
         own = self.network.own_loss(heads, planes, policies, values, loss)
         return (loss, figures) if own is None else (own, figures | {"own_loss": own})
 

@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.nn import functional
 
-from gomoku_zero.evaluation.onnx_evaluator import UNCERTAINTY
+from gomoku_zero.evaluation.onnx_evaluator import DRAW, UNCERTAINTY
 from models.network import Heads
 from training.config import LearnerSettings
 
@@ -20,9 +20,14 @@ def _uncertainty_loss(heads: Heads, values: Tensor) -> Tensor:
 
 
 def loss_of(
-    heads: Heads, planes: Tensor, policies: Tensor, values: Tensor, settings: LearnerSettings
+    heads: Heads,
+    planes: Tensor,
+    policies: Tensor,
+    values: Tensor,
+    draws: Tensor,
+    settings: LearnerSettings,
 ) -> tuple[Tensor, Figures]:
-    """The targets are `policies` [N, size * size], and `values` [N] from -1 to 1 for the mover."""
+    """The targets: `policies` [N, size * size], the mover's `values` [N], and `draws` [N]."""
     log_priors = heads["policy"].log_softmax(1).flatten()
     policy_loss = -log_priors.dot(policies.flatten()) / len(values)
     log_priors = log_priors.detach().clamp(min=_LEAST_LOG_PRIOR)
@@ -38,4 +43,7 @@ def loss_of(
     if UNCERTAINTY in heads:
         figures["uncertainty_loss"] = _uncertainty_loss(heads, values)
         total = total + figures["uncertainty_loss"]
+    if DRAW in heads:
+        figures["draw_loss"] = functional.binary_cross_entropy_with_logits(heads[DRAW], draws)
+        total = total + figures["draw_loss"]
     return total, figures

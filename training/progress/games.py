@@ -11,6 +11,7 @@ from training.config import Config
 from training.directory import RunDirectory
 
 _GAMES_PER_ITERATION = 2
+_ENDINGS = "The game was cut short.", "No five can be made any more."
 
 
 class GameSample:
@@ -47,7 +48,7 @@ class GameSample:
             moves = [point_at(cell) for cell in log["moves"][: log["length"]].tolist()]
             game = Game.from_moves(moves, *self._config.game)
             comment = f"Self-play. The first {log['opening']} moves were given."
-            comment += "" if game.result else " The game was cut short."
+            comment += "" if game.result else f" {_ENDINGS[int(log['drawn'])]}"
             save_games(
                 run.game(number),
                 [GameRecord(game, self._player, self._player, comment=comment)],

@@ -47,7 +47,7 @@ class Star(NamedTuple):
 
 @compiled
 def evaluate(star: Star, batch: PlaneBatch, logits: FloatRows, values: FloatRows) -> None:
-    """`values` has two rows; the second takes the uncertainties."""
+    """`values` has three rows; the others take the uncertainties and the draws."""
     weights, space = star.weights, star.space
     for position in range(len(batch)):
         rows = survey_position(batch[position], weights.stand_ins, space.survey, space.scratch[0])
@@ -70,6 +70,7 @@ def evaluate(star: Star, batch: PlaneBatch, logits: FloatRows, values: FloatRows
         transform(space.hidden, weights.value, space.outputs[:1], Finish.STORE)
         values[0, position] = math.tanh(space.outputs[0, 0] / weights.unit)
         values[1, position] = space.outputs[0, 1] / weights.unit
+        values[2, position] = 1 / (1 + math.exp(-space.outputs[0, 2] / weights.unit))
 
 
 class StarEvaluator:
@@ -81,7 +82,7 @@ class StarEvaluator:
         shapes += [(1, n) for n in (2 * width, width, HIDDEN)]
         arrays = (aligned(np.zeros(shape), np.int16) for shape in shapes)
         survey, scratch = new_room(1, size)
-        answers = np.zeros((1, size * size), np.float32), np.zeros((2, 1), np.float32)
+        answers = np.zeros((1, size * size), np.float32), np.zeros((3, 1), np.float32)
         self.compiled = Star(weights, Workspace(survey, boxed(scratch), *arrays), *answers)
 
     def for_another_thread(self) -> "StarEvaluator":
@@ -90,6 +91,6 @@ class StarEvaluator:
     def __call__(self, planes: PlaneBatch) -> Evaluation:
         assert planes.shape[2:] == (self._size, self._size), "compiled code checks no bounds"
         logits = np.empty((len(planes), self._size**2), np.float32)
-        values = np.empty((2, len(planes)), np.float32)
+        values = np.empty((3, len(planes)), np.float32)
         evaluate(self.compiled, planes, logits, values)
-        return Evaluation(logits, values[0], values[1])
+        return Evaluation(logits, *values)

@@ -24,6 +24,7 @@ from gomoku_zero.native.lanes import LANES, WHOLE, IntRows, ShortRows, aligned
 PREFIX = "star3/"  # of their names in the file; the number is this layout's version
 _PREFIXES = "star1/", "star2/", PREFIX
 HIDDEN = 64  # units in the layers that read a line, and in the value head
+_NO_DRAW = -12.0  # as a logit
 _UNLIMITED = 1e4  # which half precision still holds
 _NEGLIGIBLE = 1e-12  # products of smaller weights would be denormal numbers, which are slow
 
@@ -46,7 +47,7 @@ class StarWeights(NamedTuple):
     head: IntRows
     policy: IntRows
     value_hidden: IntRows
-    value: IntRows  # and its uncertainty
+    value: IntRows  # with its uncertainty, and the logit of a draw
     far_logit: float
     unit: int  # what stands for a feature of 1.0
 
@@ -76,6 +77,8 @@ def as_todays(stored: Arrays) -> Arrays:
         "value_hidden.gain": np.ones(pooled, np.float32),
         "uncertainty.weight": np.zeros((1, HIDDEN), np.float32),
         "uncertainty.bias": np.zeros(1, np.float32),
+        "draw.weight": np.zeros((1, HIDDEN), np.float32),
+        "draw.bias": np.full(1, _NO_DRAW, np.float32),
         **{f"{name}.share": np.ones(1, np.float32) for name in _blocks(stored)},
         **stored,
     }
@@ -138,7 +141,7 @@ def star_weights(arrays: Arrays, unit: int = UNIT) -> StarWeights:
 
     blocks = map(block, _blocks(ours))
     taps, message, context, own, out = zip(*blocks, strict=True)
-    last = zip(layer("value", HIDDEN, 1), layer("uncertainty", HIDDEN, 1), strict=True)
+    last = zip(*(layer(n, HIDDEN, 1) for n in ("value", "uncertainty", "draw")), strict=True)
     last_weights, last_biases = map(np.concatenate, last)
     return StarWeights(
         checked_stand_ins(ours["list_points.stand_ins"]),

@@ -49,7 +49,7 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
     """
     visits = 0 if is_forced(node) else 1
     weights = node.own_weight * visits
-    total = node.own_value * weights
+    total, drawn = node.own_value * weights, node.own_draw * visits
     open_moves = draws = longest_loss = 0
     proves = tree.search.settings.tactics
     in_order, end = is_in_order(tree, is_root), node.first_child + node.child_count
@@ -68,6 +68,7 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
             draws += child.state == State.DRAWN
             visits += child.visits
             weights += evidence(child)
+            drawn += child.draw * child.visits
             total -= child.value * evidence(child)
 
     if open_moves == 0 and node.complete:
@@ -78,6 +79,7 @@ def refresh(tree: Tree, node: Node, is_root: bool) -> None:
         node.state = State.NEW  # all the likely moves lose: expand it again, with the rest
     else:
         node.value, node.weight = (total / weights, weights / visits) if visits else (0.0, 1.0)
+        node.draw = drawn / max(1, visits)
         if tree.search.settings.backup_sharpness and not is_forced(node):
             node.value = _weighted_mean(tree, node, end, node.value)
         node.visits = visits if is_root else min(visits, node.visits + 1)  # others were its twin's

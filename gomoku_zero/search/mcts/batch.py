@@ -207,7 +207,9 @@ def collect(tree: Tree, batch: Batch, first: int, end: int) -> int:
 
 
 @compiled
-def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float, uncertainty: float) -> None:
+def deliver_one(
+    tree: Tree, leaf: Leaf, logits: Floats, value: float, uncertainty: float, draw: float
+) -> None:
     search, node = tree.search, tree.nodes[leaf.node]
     weight = math.exp(-search.settings.certainty_power * uncertainty)
     weigh_moves(tree.board, leaf, logits, search.settings.temperature)
@@ -215,6 +217,7 @@ def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float, uncertaint
     add_pending(tree, leaf.path, -1)
     if node.state == State.WAITING:  # or else the solver has refuted it meanwhile
         node.own_weight = min(_HEAVIEST, max(_LIGHTEST, weight))
+        node.own_draw = draw
         expand(tree, leaf, value)
     if leaf.node == search.root:
         add_noise(tree)
@@ -224,7 +227,14 @@ def deliver_one(tree: Tree, leaf: Leaf, logits: Floats, value: float, uncertaint
 
 @compiled
 def deliver(
-    tree: Tree, batch: Batch, logits: FloatRows, values: Floats, uncertainties: Floats
+    tree: Tree,
+    batch: Batch,
+    logits: FloatRows,
+    values: Floats,
+    uncertainties: Floats,
+    draws: Floats,
 ) -> None:
     for slot in range(len(values)):
-        deliver_one(tree, batch.leaves[slot], logits[slot], values[slot], uncertainties[slot])
+        deliver_one(
+            tree, batch.leaves[slot], logits[slot], values[slot], uncertainties[slot], draws[slot]
+        )

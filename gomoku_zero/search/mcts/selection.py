@@ -31,7 +31,8 @@ _VIRTUAL_LOSS = 0.25  # a whole lost game would spend much of a batch on moves k
 def puct_child(tree: Tree, parent: Node, in_order: bool) -> NodeId:
     """The child with the highest  Q + c * prior * sqrt(N) / (1 + n).
 
-    N and n count each visit by its weight, so uncertain lines get more of them.
+    N and n count each visit by its weight, so uncertain lines get more of them. Q is lower for a
+    likely draw, where more playouts would change little.
     A leaf that is still with the evaluator counts as a visit that went a little worse than the
     others, which steers the rest of its batch elsewhere.
     `NO_NODE` if all are refuted, which the search found out through a twin.
@@ -49,12 +50,13 @@ def puct_child(tree: Tree, parent: Node, in_order: bool) -> NodeId:
     # The more of the prior has been tried, the worse the guess for the rest.
     guess = parent.value - settings.first_play_reduction * math.sqrt(tried)
     untried = guess if settings.first_play_from_parent else 0.0
+    dullness = settings.draw_penalty * (1 - parent.draw)
     best, best_score = NO_NODE, -math.inf
     for index in range(parent.first_child, end):
         child = tree.nodes[unsigned(index)]
         if is_refuted(child):
             continue
-        q = -child.value if child.visits else untried
+        q = -child.value - dullness * (child.draw - parent.draw) if child.visits else untried
         if child.pending:
             q -= _VIRTUAL_LOSS * child.pending / (max(1, child.visits) + child.pending)
         score = q + reach * child.prior / (1 + evidence(child) + child.pending)

@@ -21,6 +21,7 @@ class Settings(Record):
     lcb_margin: float  # a move's lower confidence bound is its value less this / sqrt(visits)
     backup_sharpness: float  # how much more the better moves count in a node's value; 0: the mean
     certainty_power: float  # an evaluation counts as (1 / its squared error) to this power
+    draw_penalty: float  # how much worse a certain draw seems, in choosing what to search
     tactics: bool  # off: every legal move is searched, and no proof passes to a parent
     fours_budget: int  # fours tried at each leaf
     transpositions: bool
@@ -52,6 +53,7 @@ PLAYING = USUAL | {  # with a network
     "lcb_margin": 0.5,
     "backup_sharpness": 2.5,
     "certainty_power": 0.5,
+    "draw_penalty": 0.35,
     "solver_steps": 0.5,
     "widening_visits": 256,
 }

@@ -24,5 +24,6 @@ def join_twin(tree: Tree, index: NodeId, board_key: int) -> bool:
     node.state, node.plies, node.complete = twin.state, twin.plies, twin.complete
     node.value, node.own_value = twin.value, twin.own_value
     node.weight, node.own_weight = twin.weight, twin.own_weight
+    node.draw, node.own_draw = twin.draw, twin.own_draw
     node.visits = int(is_proven(twin))
     return True

@@ -37,6 +37,8 @@ class Node(Record):
     own_value: float = field(np.float32)  # what the evaluator said of this very position
     own_weight: float = field(np.float32)  # how much that counts: more, the surer it was
     weight: float = field(np.float32)  # the mean of that over the visits
+    draw: float = field(np.float32)  # the chance of one: the mean over the visits
+    own_draw: float = field(np.float32)
     visits: int = field(np.int32)  # playouts through here, less those into refuted moves
     first_child: NodeId = field(np.int32)
     child_count: int = field(np.int16)
@@ -118,6 +120,7 @@ def prove(node: Node, state: int, plies: int) -> None:
     node.state = state
     node.plies = min(plies, _MOST_PLIES)
     node.value = 1.0 if state == State.WON else -1.0 if state == State.LOST else 0.0
+    node.draw = 1.0 if state == State.DRAWN else 0.0
     node.visits = max(node.visits, 1)
 
 
@@ -125,7 +128,7 @@ def prove(node: Node, state: int, plies: int) -> None:
 def add_node(tree: Tree, move: Cell, prior: float) -> NodeId:
     node = tree.nodes[tree.search.used]
     node.move, node.prior = move, prior
-    node.value = node.own_value = 0.0
+    node.value = node.own_value = node.draw = node.own_draw = 0.0
     node.weight = node.own_weight = 1.0
     node.visits = node.first_child = node.child_count = node.pending = node.plies = 0
     node.state, node.complete = State.NEW, False

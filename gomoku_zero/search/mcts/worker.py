@@ -58,8 +58,11 @@ def _collect(box: Boxed, batch: Batch, until: int) -> int:
 
 
 @compiled
-def _deliver(box: Boxed, batch: Batch, logits: FloatRows, values: Floats, errors: Floats) -> None:
-    deliver(Tree(box.nodes, box.seen, box.search[0], box.board[0]), batch, logits, values, errors)
+def _deliver(
+    box: Boxed, batch: Batch, logits: FloatRows, values: Floats, errors: Floats, draws: Floats
+) -> None:
+    tree = Tree(box.nodes, box.seen, box.search[0], box.board[0])
+    deliver(tree, batch, logits, values, errors, draws)
 
 
 @compiled
@@ -70,7 +73,7 @@ def play_out_with(box: Boxed, batch: Batch, star: Star, until: int, stop: Array[
     while _is_due(tree, until):
         if collect_more(tree, batch, 0, 1):
             evaluate(star, batch.planes, star.logits, star.values)
-            deliver(tree, batch, star.logits, star.values[0], star.values[1])
+            deliver(tree, batch, star.logits, star.values[0], star.values[1], star.values[2])
         elif tree.search.lock.is_shared:
             let_others_run()
         if stop[0].raised:
