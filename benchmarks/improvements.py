@@ -26,7 +26,10 @@ from training.config import merged
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZE = 9
-_HARDLY_RATED = {"rating": {"games": 2, "time_share": 0.001}}  # so the newest network is exported
+_BASE = {
+    "selfplay": {"playouts": 64},  # fewer than the preset has for this board, as the runs are short
+    "rating": {"games": 2, "time_share": 0.001},  # hardly any, as the newest network is exported
+}
 
 app = typer.Typer()
 
@@ -48,7 +51,7 @@ def train(folder: Path, minutes: float = 1.5, seed: int = 0) -> None:
     def train_one(rung: int, settings: SettingsDict) -> None:
         config, core = folder / f"{rung}.toml", free_cores.get()
         limits = {"preset": "alphazero", "size": SIZE, "minutes": minutes, "seed": seed}
-        config.write_text(tomli_w.dumps(merged(settings, limits, _HARDLY_RATED)), "utf-8")
+        config.write_text(tomli_w.dumps(merged(_BASE, settings, limits)), "utf-8")
         command = [sys.executable, ROOT / "train.py", "--config", config, "--device", "cpu"]
         try:
             pinned = ["taskset", "-c", str(core), *command, "--run-dir", folder / str(rung)]

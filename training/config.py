@@ -16,6 +16,7 @@ from models.shape import NetworkShape
 from selfplay.settings import Job, SelfPlaySettings
 
 _SAMPLES_PER_CORE, _MOST_CORES = 64, 16  # in a batch of the cpu preset
+_EARLY_STONES = 4  # on the board by the time that a first defence is needed
 _CARD_BATCH = 512  # a smaller one launches as many operations
 
 
@@ -201,10 +202,16 @@ PRESETS: dict[str, SettingsDict] = {
 }
 
 
-def preset_for(name: str, cores: int, minutes: float | None = None) -> SettingsDict:
+def preset_for(
+    name: str, cores: int, minutes: float | None = None, size: int = DEFAULT_SIZE
+) -> SettingsDict:
     """For a new run of so many minutes, or else of the preset's own."""
-    if name not in ("cpu", "gpu"):
+    if name == "quick":
         return PRESETS[name]
+    if name == "alphazero":
+        # The side that is behind tries every move once, and needs as many playouts again to choose.
+        playouts = max(PRESETS[name]["selfplay"]["playouts"], 2 * (size**2 - _EARLY_STONES))
+        return merged(PRESETS[name], {"selfplay": {"playouts": playouts}})
     core_hours = cores * (minutes or PRESETS[name]["minutes"]) / 60
     preset = merged(PRESETS[name], *(_SHORTER[n] for n in _SHORTER if core_hours < n))
     # Many cores take larger steps, of which less is serial. They still take more of them.

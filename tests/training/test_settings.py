@@ -56,6 +56,11 @@ def test_the_networks_size_follows_the_planned_core_hours(tmp_path, monkeypatch,
     assert size(2, total_minutes=960, network={"blocks": 3}) == (3, 48)
 
 
+def test_alphazero_takes_more_playouts_on_a_larger_board(tmp_path):
+    configs = [resolve({"preset": "alphazero", "size": n}, tmp_path, False)[0] for n in (5, 6, 8)]
+    assert [each.selfplay.playouts for each in configs] == [64, 64, 120]
+
+
 def test_a_resume_of_another_length_keeps_the_runs_size(tmp_path):
     config, run = resolve({"preset": "cpu", "minutes": 1}, tmp_path, False)
     loop = open_loop(config, run)

@@ -74,7 +74,7 @@ def resolve(
     if not run.can_resume:
         _refuse_to_overwrite(run, force)
         planned = requested.get("total_minutes") or requested.get("minutes")
-        defaults = preset_for(preset, usable_cores(), planned)
+        defaults = preset_for(preset, usable_cores(), planned, asked.size)
         config = validated(merged(defaults, {"preset": preset}, requested), run.root)
         return _with_network(_with_a_limit(config), network, run), run
 
