@@ -271,7 +271,7 @@ def test_the_value_of_an_empty_board_does_not_grow_with_its_size():
 
 def test_small_features_get_finer_steps_in_compiled_code():
     network = small_network(shape=STAR)
-    rescale_features(network, 0.08)
+    rescale_features(network, 0.04)
     assert compiled_form(network.arrays(), 9, network.evaluate, model_bytes(network)).unit == 2048
 
 

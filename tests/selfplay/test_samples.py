@@ -35,7 +35,7 @@ def test_self_play_gives_legal_policies_and_knows_a_five_when_it_sees_one(root, 
     assert are_sound(samples, size)
     examples, fives = unpack(samples, np.zeros(len(samples), np.int64), size), 0
     assert examples.policies.sum(axis=1) == pytest.approx(1, abs=1e-4)
-    for planes, policy, value in zip(*examples, strict=True):
+    for planes, policy, value, _ in zip(*examples, strict=True):
         assert not policy[(planes[0] | planes[1]).ravel() > 0].any()
         mover = "black" if planes[3, 0, 0] > 0 else "white"
         stones = {(x, y): mover for y, x in np.argwhere(planes[0]).tolist()}

@@ -183,5 +183,5 @@ def test_a_replay_too_large_for_memory_is_refused_at_once(memory, monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=memory))
     if memory > 2**40:
         monkeypatch.setattr("training.replay.np", SimpleNamespace(zeros=refuse, random=np.random))
-    with pytest.raises(ValueError, match=r"replay\.capacity = 50,000,000 needs 13,351 MiB"):
+    with pytest.raises(ValueError, match=r"replay\.capacity = 50,000,000 needs 13,542 MiB"):
         Replay(ReplaySettings(capacity=50_000_000), 15, 0)

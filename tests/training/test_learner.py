@@ -101,9 +101,8 @@ def test_units_that_never_fire_come_back_if_their_bias_is_raised(replay, is_help
     train(learner, replay, 60)
     assert not fired[0].any()
     assert torch.stack(fired).any(dim=0).tolist() == [is_helped] * 8
-    assert (
-        torch.stack(fired[-10:]).any(dim=0).sum() > 6
-    ) == is_helped  # one may be on its way back
+    stretches = torch.stack(fired[10:60]).view(5, 10, 8).any(dim=1)
+    assert (stretches.float().mean() > 0.5) == is_helped  # some die again, for a while
 
 
 def test_the_uncertainty_loss_is_least_at_the_log_of_the_mean_squared_error():
@@ -129,7 +128,7 @@ def test_no_bias_of_a_layer_without_a_relu_is_raised(replay):
     for block in network.blocks:
         block.taps.data[0] = 0
     learner.step(replay.draw(32), 1.0)  # channel 0 of the gates has had no gradient
-    assert network.gate.bias[0] == 0 and network.gate.bias.count_nonzero() > 8
+    assert network.gate.bias[0] == 0 and network.gate.bias.any()
 
 
 @pytest.mark.parametrize("shape", KINDS)

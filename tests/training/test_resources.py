@@ -17,7 +17,8 @@ from training.resources import plan_resources
 
 
 def gpu(**changes):
-    return validated(merged(PRESETS["gpu"], changes), "")
+    """With the playouts that the figures below are worked out for."""
+    return validated(merged(PRESETS["gpu"], {"selfplay": {"playouts": 96}}, changes), "")
 
 
 def plan(monkeypatch, rates, device="cuda", cores=8, config=None):

@@ -246,7 +246,8 @@ def test_init_takes_over_the_replay_and_a_resume_finds_both_parts(train_here, tm
     replay = open_state(tmp_path / "run").replay
     assert len(replay) == last["replay"] == held + last["positions"]
     (first,) = (STAR_VERSION_1 / "replay").iterdir()
-    assert (replay.newest(len(replay))[:held] == np.load(first)).all()
+    stored, taken = np.load(first), replay.newest(len(replay))[:held]
+    assert all((taken[name] == stored[name]).all() for name in stored.dtype.names)
 
 
 def test_a_run_of_four_in_a_row_keeps_its_game(train_here, tmp_path):
