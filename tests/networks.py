@@ -1,6 +1,5 @@
 """Small networks, and samples for them to learn from."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -48,11 +47,6 @@ def graph_of(shape):
 def model_bytes(network, rule="freestyle", size=15, step=0):
     info = ModelInfo(Rule(rule), size, parameters=1, step=step)
     return graph_of(network.shape).filled(network.arrays(), info)
-
-
-def history(model):
-    """What a model or a checkpoint says of itself, but for its size: a migration may add a head."""
-    return replace(model.info, parameters=0)
 
 
 def job(size=9, rule="freestyle", seed=0, **settings):

@@ -14,7 +14,7 @@ from torch import nn
 from gomoku_zero import Game, GomokuError, load_games, load_model, load_samples, make_player, train
 from gomoku_zero.evaluation.probes import probe_positions
 from models.weight_files import load_checkpoint
-from tests.networks import STAR, history, small_network
+from tests.networks import STAR, small_network
 from tests.training.conftest import SHORT
 from training.commands.export import export_checkpoint
 from training.progress.dead_units import dead_shares
@@ -176,7 +176,7 @@ def test_names_in_a_config_file_may_be_in_any_case(tmp_path):
 
 def test_the_shipped_model_exports_by_name(tmp_path):
     export_checkpoint(Path("shipped"), tmp_path / "out.onnx", False)
-    assert history(load_model(tmp_path / "out.onnx")) == history(load_model())
+    assert load_model(tmp_path / "out.onnx").info == load_model().info
 
 
 def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path, monkeypatch):

@@ -16,7 +16,7 @@ from models.growth import grown
 from models.shape import NetworkShape
 from models.star.migration import migrate
 from models.weight_files import build_network, load_checkpoint, tensor_group
-from tests.networks import KINDS, STAR, history, model_bytes, small_network
+from tests.networks import KINDS, STAR, model_bytes, small_network
 from training.config import PRESETS, validated
 from training.publisher import Publisher
 from training.rating.standing import Opponent
@@ -76,7 +76,7 @@ def test_a_deeper_star_network_answers_much_as_before_and_uses_every_block(path,
 def test_the_shipped_checkpoint_is_the_shipped_model(path, rule):
     network, model = start(path, rule=rule, network={"channels": 80}), shipped_model(Rule(rule))
     assert network.shape.channels == 80
-    assert history(load_checkpoint(checkpoint_path(model.path))) == history(model)
+    assert load_checkpoint(checkpoint_path(model.path)).info == model.info
     assert check_export(network, model.data, 15) < 1e-3
 
 
@@ -125,7 +125,7 @@ def test_a_run_of_another_rule_gives_its_weights_but_not_its_games(train_here, t
 def test_trained_weights_wait_for_games_and_stay_in_model_onnx(train_here, tmp_path, capsys):
     last, shipped = train_here(Path("shipped"), games=20)[-1], load_model()
     assert last["games"] > 0 and last["step"] == shipped.info.step
-    assert history(load_model(tmp_path / "run")) == history(shipped)
+    assert load_model(tmp_path / "run").info == shipped.info
     said = capsys.readouterr()
     assert "To beat:" in said.err and "still that very network" in said.out
 
