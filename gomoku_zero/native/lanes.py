@@ -25,13 +25,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 from numpy.typing import ArrayLike, NDArray
 
 from gomoku_zero.native.compiled import inlined, pasted
-from gomoku_zero.native.simd128 import (
-    wasm_extended,
-    wasm_narrowed,
-    wasm_pair_sums,
-    wasm_product,
-    wasm_shifted,
-)
+from gomoku_zero.native.simd128 import wasm_extended, wasm_narrowed, wasm_pair_sums, wasm_product
 
 LANES = 16
 _FRACTION_BITS = 15
@@ -293,16 +287,16 @@ def _as_shorts(builder: Any, kind: Any, integers: list[Any]) -> Any:
     return cgutils.make_anonymous_struct(builder, vectors)
 
 
-def _narrowed(_: Any, sums: Any, shifts: Any) -> Any:
+def _narrowed(_: Any, sums: Any, shift: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         if sums.is_float:
             return values[0]
-        shift = partial(wasm_shifted, builder) if has_feature("simd128") else builder.ashr
-        shifted = list(map(shift, *(_pieces(builder, each) for each in values)))
+        shifts = _repeated(builder, values[1], LANES)
+        shifted = [builder.ashr(each, shifts) for each in _pieces(builder, values[0])]
         return _as_shorts(builder, kind, shifted)
 
     kind = sums if sums.is_float else _LanesType(types.int16, sums.count)
-    return kind(sums, sums), build
+    return kind(sums, sums.number), build
 
 
 def _widened(_: Any, lanes: Any) -> Any:
@@ -350,8 +344,8 @@ larger = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_larger))  # lane by la
 if_at_least = cast(Callable[[Lanes, Lanes, Lanes], Lanes], intrinsic(_if_at_least))
 # factor * weights + sums. An int32 factor or weight is two int16, and both products are added.
 add_product = cast(Callable[[Any, Lanes, Lanes], Lanes], intrinsic(_add_product))
-# int32: sums >> shifts, as the nearest int16. Sums of float32 stay as they are.
-narrowed = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_narrowed))
+# int32: sums >> shift, as the nearest int16. Sums of float32 stay as they are.
+narrowed = cast(Callable[[Lanes, Any], Lanes], intrinsic(_narrowed))
 # the same numbers in float32; and the second, from there, as the nearest of the first one's type
 widened = cast(Callable[[Lanes], Lanes], intrinsic(_widened))
 rounded = cast(Callable[[Lanes, Lanes], Lanes], intrinsic(_rounded))

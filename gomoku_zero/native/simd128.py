@@ -11,7 +11,6 @@ from numba.core import cgutils
 
 _INT = ir.IntType(32)
 _SHORTS, _INTS = ir.VectorType(ir.IntType(16), 8), ir.VectorType(_INT, 4)
-_EXPONENT_BIAS, _EXPONENT_PLACE = 127, 23  # of a float32
 
 
 def _picked(builder: Any, places: Sequence[int], first: Any, second: Any) -> Any:
@@ -59,27 +58,9 @@ def wasm_narrowed(builder: Any, integers: Any) -> Any:
 
 
 def wasm_extended(builder: Any, shorts: Any) -> Any:
-    """As int32: each number twice, and then shifted down."""
-    twice = _picked(builder, [n // 2 for n in range(2 * shorts.type.count)], shorts, shorts)
-    integers = builder.bitcast(twice, ir.VectorType(_INT, shorts.type.count))
-    return builder.ashr(integers, _all(integers, 16))
-
-
-def _power_of_two(builder: Any, exponents: Any) -> Any:
-    """By way of a float's bits."""
-    biased = builder.add(exponents, _all(exponents, _EXPONENT_BIAS))
-    bits = builder.shl(biased, _all(exponents, _EXPONENT_PLACE))
-    floats = builder.bitcast(bits, ir.VectorType(ir.FloatType(), exponents.type.count))
-    return builder.fptosi(floats, exponents.type)
-
-
-def wasm_shifted(builder: Any, sums: Any, shifts: Any) -> Any:
-    """sums >> shifts, held within an int16, for shifts of up to 15.
-
-    All lanes must shift alike, so each is multiplied until it needs a shift of 16.
-    """
-    limit = _power_of_two(builder, builder.add(shifts, _all(shifts, 15)))
-    for sign, bound in (("<", builder.sub(limit, _all(limit, 1))), (">", builder.neg(limit))):
-        sums = builder.select(builder.icmp_signed(sign, sums, bound), sums, bound)
-    factors = _power_of_two(builder, builder.sub(_all(shifts, 16), shifts))
-    return builder.ashr(builder.mul(sums, factors), _all(sums, 16))
+    """As int32. Two neighbours are one already, from which shifts take them apart."""
+    both = builder.bitcast(shorts, ir.VectorType(_INT, shorts.type.count // 2))
+    half = _all(both, 16)
+    evens, odds = builder.ashr(builder.shl(both, half), half), builder.ashr(both, half)
+    places = [n // 2 + n % 2 * both.type.count for n in range(shorts.type.count)]
+    return _picked(builder, places, evens, odds)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gomoku_zero.evaluation.planes import PlaneBatch
 from gomoku_zero.evaluation.star import layers
-from gomoku_zero.evaluation.star.dense import SHIFTS, WEIGHTS, WIDEST, Finish, multiply, transform
+from gomoku_zero.evaluation.star.dense import SHIFT, WEIGHTS, WIDEST, Finish, multiply, transform
 from gomoku_zero.evaluation.star.layers import pairs, sum_scale, taps_along, weighted
 from gomoku_zero.evaluation.star.survey import (
     ARM,
@@ -162,7 +162,7 @@ def single_backward(
 
 @compiled
 def layer_backward(inputs: FloatRows, gradient: FloatRows, to_layer: FloatRows) -> None:
-    no_biases = to_layer[SHIFTS:]  # floats are not shifted, so that row stays zero
+    no_biases = to_layer[SHIFT:]  # floats are not shifted, so that row stays zero
     for first in range(0, len(inputs), _STRETCH):
         some, outer = inputs[first : first + _STRETCH], gradient[first : first + _STRETCH]
         multiply(some.T, outer, no_biases, to_layer[WEIGHTS:], Finish.ADD)

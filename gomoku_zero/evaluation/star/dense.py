@@ -29,7 +29,7 @@ from gomoku_zero.native.lanes import (
 
 UNIT = 512  # a feature of 1.0, so they run from -64 to 64
 UNITS = UNIT, UNIT // 4, UNIT * 4  # the others: for networks with larger features, or smaller
-BIASES, SHIFTS, WEIGHTS = range(3)  # the rows of a layer; the last is the first of many
+BIASES, SHIFT, WEIGHTS = range(3)  # the rows of a layer; the last is the first of many
 _MOST_SHIFT = 13  # which leaves an int32 room for eight times the features' range
 # A product takes several cycles, so as many sums are under way as there are registers for.
 WIDEST = 3 if has_feature("avx512bw") else 1  # times `LANES`
@@ -48,18 +48,18 @@ def fixed(numbers: FloatRows, unit: float = UNIT) -> NDArray[np.int16]:
 
 
 def packed(weights: FloatRows, biases: Floats, unit: int = UNIT) -> IntRows:
-    """A layer for `transform`. Each output's weights are shifted left until they fill an int16."""
-    shifts = np.log2(WHOLE / np.abs(weights).max(axis=1).clip(min=1)).clip(0, _MOST_SHIFT) // 1
-    pairs = fixed(weights * 2 ** shifts[:, None], 1).view(np.int32).T
+    """A layer for `transform`. The weights are shifted left until the largest fills an int16."""
+    shift = np.log2(WHOLE / np.abs(weights).max(initial=1)).clip(0, _MOST_SHIFT) // 1
+    pairs = fixed(weights, 2**shift).view(np.int32).T
     starts = (unit * biases).clip(-4 * WHOLE, 4 * WHOLE) + 0.5  # the half rounds
-    layer = np.vstack([starts * 2**shifts, shifts, pairs])
+    layer = np.vstack([starts * 2**shift, np.full_like(starts, shift), pairs])
     return aligned(np.pad(layer, [(0, 0), (0, -len(weights) % LANES)]), np.int32)
 
 
 @inlined
-def _finish(product: _Product, row: int, lanes: Span, sums: Lanes, shifts: Lanes) -> None:
+def _finish(product: _Product, row: int, lanes: Span, sums: Lanes, shift: int) -> None:
     _, _, _, out, finish = product
-    result = narrowed(sums, shifts)
+    result = narrowed(sums, shift)
     if finish == Finish.RECTIFY:
         result = rectified(result)
     elif finish == Finish.ADD:
@@ -71,7 +71,7 @@ def _finish(product: _Product, row: int, lanes: Span, sums: Lanes, shifts: Lanes
 def _columns(product: _Product, lanes: Span) -> None:
     """`multiply` for these columns. Several rows at once share each load of the weights."""
     inputs, weights, layer, out, _ = product
-    biases, shifts = load(layer, BIASES, lanes), load(layer, SHIFTS, lanes)
+    biases, shift = load(layer, BIASES, lanes), layer[SHIFT, 0]
     for start in range(0, len(out) - _ROWS_AT_ONCE + 1, _ROWS_AT_ONCE):
         i, j, k, m = unsigned(start), unsigned(start + 1), unsigned(start + 2), unsigned(start + 3)
         a = b = c = d = biases
@@ -79,16 +79,16 @@ def _columns(product: _Product, lanes: Span) -> None:
             some = load(weights, inner, lanes)
             a, b = add_product(inputs[i, inner], some, a), add_product(inputs[j, inner], some, b)
             c, d = add_product(inputs[k, inner], some, c), add_product(inputs[m, inner], some, d)
-        _finish(product, i, lanes, a, shifts)
-        _finish(product, j, lanes, b, shifts)
+        _finish(product, i, lanes, a, shift)
+        _finish(product, j, lanes, b, shift)
         if _ROWS_AT_ONCE == 4:  # or else the compiler drops the work for these two
-            _finish(product, k, lanes, c, shifts)
-            _finish(product, m, lanes, d, shifts)
+            _finish(product, k, lanes, c, shift)
+            _finish(product, m, lanes, d, shift)
     for row in range(len(out) - len(out) % _ROWS_AT_ONCE, len(out)):
         a = biases
         for inner in range(len(weights)):
             a = add_product(inputs[unsigned(row), inner], load(weights, inner, lanes), a)
-        _finish(product, row, lanes, a, shifts)
+        _finish(product, row, lanes, a, shift)
 
 
 @generic
