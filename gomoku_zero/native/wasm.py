@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 from llvmlite import binding, ir
@@ -33,9 +33,27 @@ from gomoku_zero.native.image import WORD
 _TRIPLE = "wasm32-unknown-unknown"
 _FEATURES = "+simd128,+bulk-memory,+nontrapping-fptoint,+sign-ext,+mutable-globals"
 _CPU = "mvp"  # and so no features but those, which every browser has had since 2023
+# On x86 the first takes five instructions, for a case that no weight has. The second takes one.
+_PRODUCT, _RELAXED_PRODUCT = "llvm.wasm.q15mulr.sat.signed", "llvm.wasm.relaxed.q15mulr.signed"
+_LENGTH_BYTES = 4
 
 
-def built_module(source: str, on_compiling: Callable[[], None]) -> bytes:
+class Modules(NamedTuple):
+    """Both give the same answers."""
+
+    plain: bytes
+    relaxed: bytes  # faster on x86, where the browser has relaxed SIMD
+
+    def joined(self) -> bytes:
+        return len(self.plain).to_bytes(_LENGTH_BYTES) + self.plain + self.relaxed
+
+    @classmethod
+    def split(cls, data: bytes) -> "Modules":
+        end = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES])
+        return cls(data[_LENGTH_BYTES:end], data[end:])
+
+
+def built_modules(source: str, on_compiling: Callable[[], None]) -> Modules:
     """The module that exports the `EXPORTS` of the Python module with this name.
 
     Each takes one argument, by the address that `image` gives it, and returns zero unless it has
@@ -46,13 +64,18 @@ def built_module(source: str, on_compiling: Callable[[], None]) -> bytes:
     key, kept = f"{versions}\n".encode(), cache_directory() / "webassembly.gz"
     with suppress(OSError, EOFError, zlib.error):
         if (found := gzip.decompress(kept.read_bytes())).startswith(key):
-            return found.removeprefix(key)
+            return Modules.split(found.removeprefix(key))
     on_compiling()
     command = [sys.executable, "-m", __name__, source]
     module = subprocess.run(command, cwd=native._SOURCE_ROOT, stdout=subprocess.PIPE, check=True)
     with suppress(FileError):  # `compiled` has warned of that
         write_whole(kept, gzip.compress(key + module.stdout))
-    return module.stdout
+    return Modules.split(module.stdout)
+
+
+def _machine(features: str) -> Any:
+    target = binding.Target.from_triple(_TRIPLE)
+    return target.create_target_machine(_CPU, features, 3, "static", "default")
 
 
 class _Piece(codegen.CPUCodeLibrary):  # type: ignore[misc]
@@ -74,8 +97,7 @@ class _Target(codegen.JITCPUCodegen):  # type: ignore[misc]
     def __init__(self) -> None:
         binding.initialize_all_targets()
         binding.initialize_all_asmprinters()
-        target = binding.Target.from_triple(_TRIPLE)
-        self.machine = target.create_target_machine(_CPU, _FEATURES, 3, "static", "default")
+        self.machine = _machine(_FEATURES)
         self._is_set_up = False  # Numba's own constructor makes a module for this machine
         super().__init__("wasm")
         self._is_set_up = True
@@ -139,7 +161,7 @@ def _entrance(program: Any, name: str, inner: str) -> str:
         }}"""
 
 
-def _compile(source: str) -> bytes:
+def _compile(source: str) -> Modules:
     with global_compiler_lock:
         target = cpu_target.target_context._internal_codegen = _Target()
     native.compiled = _OnDemand
@@ -154,8 +176,10 @@ def _compile(source: str) -> bytes:
             symbol.linkage = "internal"
     passes = binding.create_pass_builder(target.machine, binding.PipelineTuningOptions(3))
     passes.getModulePassManager().run(program, passes)
-    return bytes(target.machine.emit_object(program))
+    relaxed = binding.parse_assembly(str(program).replace(_PRODUCT, _RELAXED_PRODUCT))
+    machine = _machine(f"{_FEATURES},+relaxed-simd")
+    return Modules(target.machine.emit_object(program), machine.emit_object(relaxed))
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(_compile(sys.argv[1]))
+    sys.stdout.buffer.write(_compile(sys.argv[1]).joined())

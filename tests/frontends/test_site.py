@@ -1,5 +1,6 @@
 """The engine of a static site, in Node, against the native one."""
 
+import gzip
 import json
 import random
 import shutil
@@ -27,7 +28,8 @@ from gomoku_zero.players.network import shipped_model
 from gomoku_zero.search.mcts.pruning import BYTES_PER_NODE
 from tests.reference import crowded_game, position
 
-NODE = shutil.which("node") or shutil.which("node", path=Path(playwright.__path__[0], "driver"))
+NEW_NODE = shutil.which("node", path=Path(playwright.__path__[0], "driver"))
+NODE = shutil.which("node") or NEW_NODE
 OWN_STAR = Path(__file__).parents[1] / "training/fixtures/star-run-v4"
 
 
@@ -41,7 +43,7 @@ def site(tmp_path_factory):
 @pytest.fixture
 def start():
     started = []
-    yield lambda folder: started.append(NodePlayer(folder, NODE)) or started[-1]
+    yield lambda folder, node=NODE: started.append(NodePlayer(folder, node)) or started[-1]
     for each in started:
         each.quit()
 
@@ -87,6 +89,15 @@ def test_it_has_the_native_answers_fouls_and_proofs(engine, rule):
         wins += answer["proven"] and answer["value"] > 0
         losses += answer["proven"] and answer["value"] < 0
     assert wins > 20 and losses > 5 and (fouls > 20) == (rule is Rule.RENJU)
+
+
+@pytest.mark.parametrize("unusable", ["plain", "relaxed"])
+def test_either_form_of_the_code_is_enough(site, start, tmp_path, unusable):
+    folder = shutil.copytree(site, tmp_path / "site")
+    (folder / f"engine/code-{unusable}.bin").write_bytes(gzip.compress(b"no module"))
+    engine, evaluator = start(folder, NEW_NODE), shipped_model().fastest_evaluator(15)
+    for game in positions("freestyle", 40):
+        assert_same_evaluation(engine, evaluator, game)
 
 
 @pytest.mark.parametrize(("rule", "size"), [("freestyle", 11), ("renju", 15), ("standard", 22)])
@@ -198,7 +209,8 @@ def test_a_users_own_star_replaces_the_shipped_models(site, start, tmp_path, mon
     assert result.exit_code == 0, result.exception
     native = make_player("net:playouts=30", model=OWN_STAR)
     info, engine = native.model.info, start(folder)
-    assert {path.stem for path in folder.glob("engine/*.bin")} == {"code", info.rule}
+    stems = {path.stem for path in folder.glob("engine/*.bin")}
+    assert stems == {"code-plain", "code-relaxed", info.rule}
     assert str(OWN_STAR.parent) not in (folder / "engine/manifest.json").read_text()
     for seed in range(10):
         game = crowded_game(seed, info.size, info.rule, moves=6)

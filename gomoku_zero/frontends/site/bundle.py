@@ -21,7 +21,7 @@ from gomoku_zero.game.board import STRIDE, cell_at
 from gomoku_zero.game.rules import MAX_SIZE, MIN_SIZE
 from gomoku_zero.native.compiled import Record
 from gomoku_zero.native.image import Image
-from gomoku_zero.native.wasm import built_module
+from gomoku_zero.native.wasm import built_modules
 from gomoku_zero.players.levels import LEVELS
 from gomoku_zero.players.player import DEFAULT_MS, ENDLESS_MS
 from gomoku_zero.search.mcts.searcher import NO_LIMIT
@@ -38,8 +38,9 @@ def engine_files(models: Sequence[Model], on_compiling: Callable[[], None]) -> d
     for model in models:
         rule = RuleName.of(model.info.kind).value
         files[f"engine/{rule}.bin"], described[rule] = _memory_for(model)
-    code = built_module(_EXPORTS, on_compiling)
-    assert len(code) < _IMAGE_START - _STACK_BYTES, "its data could reach the stack"
+    for name, code in built_modules(_EXPORTS, on_compiling)._asdict().items():
+        assert len(code) < _IMAGE_START - _STACK_BYTES, "its data could reach the stack"
+        files[f"engine/code-{name}.bin"] = _packed(code)
     manifest = {
         "version": __version__,
         "models": described,
@@ -50,7 +51,6 @@ def engine_files(models: Sequence[Model], on_compiling: Callable[[], None]) -> d
         "imageStart": _IMAGE_START,
         "fields": {"question": _fields(Question), "answer": _fields(Answer)},
     }
-    files["engine/code.bin"] = _packed(code)
     return files | {"engine/manifest.json": json.dumps(manifest).encode()}
 
 

@@ -11,9 +11,15 @@ function pause() {
   return new Promise((resolve) => (port1.onmessage = resolve)).then(() => port1.close());
 }
 
+/** Both forms give the same answers. A browser without relaxed SIMD refuses the faster one. */
+async function compiled() {
+  const relaxed = await unpacked("code-relaxed");
+  return WebAssembly.compile(WebAssembly.validate(relaxed) ? relaxed : await unpacked("code-plain"));
+}
+
 export async function connect() {
   const rules = Object.keys(manifest.models);
-  const [code, ...images] = await Promise.all([unpacked("code").then(WebAssembly.compile), ...rules.map(unpacked)]);
+  const [code, ...images] = await Promise.all([compiled(), ...rules.map(unpacked)]);
   let cores = new Map(); // by rule, each made when it is first asked
   let queue = Promise.resolve();
 
