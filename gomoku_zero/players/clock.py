@@ -10,7 +10,7 @@ from gomoku_zero.game.game import Game
 
 _LONGEST_SECONDS = 86_400
 _SHARE = 1 / 20  # of the time saved up, for one move
-_MOST_SHARE = 1 / 5  # for a hard one
+_MOST_SHARE = 1 / 4  # for a hard one
 _RESERVE_MS = 100  # for a busy machine
 _MS_PER_POINT = 2  # enough to fill the board with instant moves
 

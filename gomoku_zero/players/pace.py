@@ -11,9 +11,8 @@ ROUND_SHARE = 0.5  # of the time left, since a round may be slower than those be
 FEWEST_PLAYOUTS = 2  # for another round
 FORCED_PLAYOUTS = 2000  # with one viable move: a head start on the next, too short to notice
 # Under a game clock:
-_CALM = 1.5  # times the usual time. Most moves take less, because they are decided earlier
+_CALM = 3.5  # times the usual time. Most moves are decided early, so the mean is about the usual
 _SURPRISE = 0.06  # a fall in the best move's value
-_RIVAL_SHARE = 0.6  # of the remaining playouts: the most that a rival is expected to gain
 
 
 class Pace:
@@ -40,7 +39,7 @@ class Pace:
             left -= _PRUNING_SHARE * elapsed
         to_come = left * max(1, playouts) / elapsed
         self.most_playouts = int(ROUND_SHARE * to_come)
-        is_decided = is_saving and self._leader.lead > _RIVAL_SHARE * to_come
+        is_decided = is_saving and self._leader.lead > to_come
         return self.most_playouts >= FEWEST_PLAYOUTS and not is_decided
 
     def _deadline(self, usual: float, elapsed: float) -> float:

@@ -42,11 +42,11 @@ def close_race(playouts):
 
 
 def late_change(playouts):
-    return Standing(1 + (playouts > 1200), 0.1, 0)
+    return Standing(1 + (playouts > 2200), 0.1, 0)
 
 
 def late_fall(playouts):
-    return Standing(1, 0.1 if playouts <= 1200 else -0.2, 0)
+    return Standing(1, 0.1 if playouts <= 2200 else -0.2, 0)
 
 
 def never_calm(playouts):
@@ -56,15 +56,15 @@ def never_calm(playouts):
 @pytest.mark.parametrize(
     ("standing", "playouts"),
     [
-        (clear_best, 600),
-        (close_race, 1500),
-        (late_change, 2440),
-        (late_fall, 2440),
-        (never_calm, 4000),
+        (clear_best, 1850),
+        (close_race, 3500),
+        (late_change, 4440),
+        (late_fall, 4440),
+        (never_calm, 5000),
     ],
 )
 def test_a_game_clock_is_spent_where_the_choice_is_hard(playouts_made, standing, playouts):
-    assert playouts_made(standing, 4.0) == pytest.approx(playouts, abs=25)
+    assert playouts_made(standing, 5.0) == pytest.approx(playouts, abs=25)
     assert playouts_made(standing, None) == pytest.approx(1000, abs=5)
 
 
