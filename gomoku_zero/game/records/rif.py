@@ -18,7 +18,7 @@ from gomoku_zero.game.rules import Result, Rule
 
 _SIZE = 15
 _CHUNK = 1 << 16  # characters parsed at a time
-_MAX_TAG = 16  # chunks; expat reads an unfinished tag again with each one
+_MAX_TAG = 16  # chunks; an older expat reads an unfinished tag again with each one
 _MAX_GAME = 10_000  # characters of moves
 _DECLARATION = re.compile(r"\s*+<\?xml[^>]*+>", re.IGNORECASE)
 _START = re.compile(r"(?=<).*<(?:database|games)\b", re.IGNORECASE | re.DOTALL)
@@ -124,17 +124,17 @@ class _Entries:
         self._lines_before = source.line_at(self._offset) - 1
 
     def __iter__(self) -> Iterator[_Entry]:
-        text, stalled = self._source.text, 0
+        text, stalled, reached = self._source.text, 0, 0
         for start in range(self._offset, len(text) + _CHUNK, _CHUNK):
             self._source.poll()
-            before = self._parser.CurrentByteIndex
             try:
                 chunk = _NOT_IN_XML.sub("\ufffd", text[start : start + _CHUNK])
                 self._parser.Parse(chunk, start >= len(text))
             except expat.ExpatError as error:
                 cause = f"damaged XML ({expat.ErrorString(error.code)}); download the file again"
                 raise self._source.error(self._line(), cause) from None
-            stalled = stalled + 1 if self._parser.CurrentByteIndex == before else 0
+            index = self._parser.CurrentByteIndex  # -1 where expat 2.6 has put off parsing
+            stalled, reached = 0 if index > reached else stalled + 1, max(reached, index)
             if stalled > _MAX_TAG:
                 raise self._source.over(f"{_MAX_TAG * _CHUNK:,} characters in a tag")
             yield from self._ready
