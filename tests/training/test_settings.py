@@ -69,6 +69,14 @@ def test_a_resume_of_another_length_keeps_the_runs_size(tmp_path):
     assert (again.network, again.selfplay) == (config.network, config.selfplay)
 
 
+def test_a_resume_under_another_preset_takes_its_recipe_for_the_same_plan(tmp_path):
+    config, run = resolve({"preset": "cpu", "minutes": 1}, tmp_path, False)
+    loop = open_loop(config, run)
+    loop.run.begin(loop.learner, loop.gate)
+    again = resolve({"preset": "gpu", "minutes": 1}, tmp_path, False)[0]
+    assert (again.network, again.learner.most_reuse) == (config.network, 7)
+
+
 def test_a_resume_keeps_the_runs_settings_but_not_its_minutes(run):
     config, _ = resolve({"workers": 3}, run.root, has_gpu=True)
     assert (config.preset, config.rule, config.seed) == ("quick", "renju", 5)

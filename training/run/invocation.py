@@ -9,7 +9,7 @@ from gomoku_zero.game.rules import DEFAULT_CONNECT, check_connect
 from gomoku_zero.outputs import check_output
 from gomoku_zero.processes import usable_cores
 from gomoku_zero.settings import SettingsDict, flattened
-from training.config import PRESETS, Config, merged, preset_for, validated
+from training.config import Config, merged, preset_for, validated
 from training.directory import RunDirectory
 
 _LIMITS = ("minutes", "games", "steps")
@@ -97,7 +97,8 @@ def resolve(
                     "--total-minutes"
                 )
             kept["total_minutes"] = 0
-    config = validated(merged(PRESETS[preset], kept, {"preset": preset}, requested), run.root)
+    defaults = preset_for(preset, usable_cores(), total or requested.get("minutes"), saved.size)
+    config = validated(merged(defaults, kept, {"preset": preset}, requested), run.root)
     config = _with_network(_with_a_limit(config), network, run)
     refuse_conflicts(config, saved.model_dump(mode="json"), run)
     if changes := changed_settings(saved, config):
