@@ -56,10 +56,14 @@ def wait_for(condition):
 
 
 def workers_of(trainer):
-    children = psutil.Process(trainer.pid).children(recursive=True)
-    return [
-        each for each in children if is_alive(each) and "spawn_main" in " ".join(each.cmdline())
-    ]
+    return list(filter(is_worker, psutil.Process(trainer.pid).children(recursive=True)))
+
+
+def is_worker(process):
+    try:
+        return "spawn_main" in " ".join(process.cmdline())
+    except (psutil.Error, OSError):  # it is ending
+        return False
 
 
 def is_alive(process):
