@@ -2,11 +2,14 @@
 
 import errno
 
+import numba
 import pytest
 from numba.core.caching import IndexDataCacheFile
 from numba.core.errors import NumbaError
+from numba.core.registry import cpu_target
 
 from gomoku_zero.native import compiled
+from gomoku_zero.native.lean import load_lean
 
 
 def double(number: int) -> int:
@@ -29,6 +32,17 @@ def test_a_truncated_file_is_compiled_again(cache, suffix, kept, caplog):
     assert compiled.compiled(double)(4) == 8
     assert ["was damaged" in line for line in caplog.messages] == [True]
     assert compiled.compiled(double).stats.cache_hits
+
+
+def test_a_function_that_was_loaded_lean_can_be_compiled_into_a_caller(cache, monkeypatch):
+    generator = cpu_target.target_context.codegen()
+    monkeypatch.setattr(generator, "_library_class", generator._library_class)  # to restore it
+    compiled.compiled(double)
+    load_lean()
+    loaded = compiled.compiled(double)
+    (overload,) = loaded.overloads.values()
+    assert overload.library._shared_module is None
+    assert numba.njit(lambda number: loaded(number) + 1)(4) == 9
 
 
 def test_a_full_disk_is_said_once(cache, monkeypatch, caplog):

@@ -29,16 +29,20 @@ def brain(
     """
     return_freed_memory()
     start_engine()
+    from gomoku_zero.native.lean import load_lean
+
+    load_lean()
     from gomoku_zero.frontends.brain.inbox import Inbox
     from gomoku_zero.frontends.brain.protocol import Brain
     from gomoku_zero.frontends.brain.thinker import Thinker
-    from gomoku_zero.game.rules import DEFAULT_SIZE
+    from gomoku_zero.game.rules import DEFAULT_SIZE, MIN_SIZE
     from gomoku_zero.players.spec import make_player
 
     with make_player(player) as engine:
         thinker = Thinker(engine, player)
         if compile_only:
             thinker.warm_up(DEFAULT_SIZE)
+            thinker.warm_up(MIN_SIZE)  # where a level plays without a network
             print("Compiled and ready.", file=sys.stderr)
             return
         thinker.clock.charge(perf_counter() - _LAUNCHED)
