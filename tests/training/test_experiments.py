@@ -108,7 +108,7 @@ def test_samples_survive_the_trip_to_a_loaders_worker(run):
     assert len(samples) == len(list(samples)) == run.metrics[-1]["replay"]
     planes, policy, value = samples[-1]
     assert (planes.shape, planes.dtype, policy.shape) == ((4, 7, 7), np.float32, (49,))
-    assert policy.sum() == pytest.approx(1, abs=1e-3) and abs(value) <= 1
+    assert float(policy.sum()) == pytest.approx(1, abs=1e-3) and abs(value) <= 1
 
 
 def test_a_network_of_ones_own_runs_only_when_it_is_named(tmp_path):

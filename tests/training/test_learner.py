@@ -110,7 +110,7 @@ def test_the_uncertainty_loss_is_least_at_the_log_of_the_mean_squared_error():
     guess, values = torch.tensor(0.45556, requires_grad=True), torch.zeros(2, requires_grad=True)
     heads = {"value": values, "value_uncertainty": guess.expand(2)}
     _uncertainty_loss(heads, torch.tensor([0.2, -0.6])).backward()
-    assert guess.grad == pytest.approx(0, abs=1e-6) and values.grad is None
+    assert float(guess.grad) == pytest.approx(0, abs=1e-6) and values.grad is None
 
 
 def test_the_bias_of_a_unit_that_fires_but_is_ignored_does_not_run_away():
