@@ -1,15 +1,19 @@
 """The moves of the game that the solver plays: threats for one side, defences for the other."""
 
+import math
+
+import numpy as np
+
 from gomoku_zero.game.board import (
     EMPTY,
     NO_CELL,
     Board,
     Cell,
     cell_at,
+    count_threats,
     next_threat,
     pass_turn,
     pattern_at,
-    point_at,
 )
 from gomoku_zero.game.fouls import is_foul
 from gomoku_zero.game.patterns import Pattern, Threat
@@ -20,10 +24,21 @@ from gomoku_zero.search.solver.graph import INFINITE, Graph, Node, NodeId, add_e
 
 QUICK_FOURS = 20  # the budget of the quick search that runs at every node
 
-# First guesses at the work of proving a move, by what it makes. They order the search.
-_DOUBLE_THREAT, _FOUR_PLUS, _THREE, _FOUR = 1, 2, 6, 8
-_DOUBLE_TWO, _CLOSED_THREE, _OPEN_TWO = 10, 24, 40
-_UNRELATED = 6  # more for a move that is not in line with the attacker's last
+# First guesses at the work of proving an attack, by what it makes. They order the search, and
+# were fitted to forced wins from engine games.
+_GUESS_BY_THREAT = {
+    Threat.DOUBLE_TWO: 80,
+    Threat.THREE: 60,
+    Threat.THREE_PLUS: 10,
+    Threat.DOUBLE_THREE: 5,
+    Threat.FOUR: 80,
+    Threat.FOUR_PLUS: 60,
+    **dict.fromkeys([Threat.FOUR_THREE, Threat.OPEN_FOUR, Threat.FIVE], 10),
+}
+_GUESSES = np.array([_GUESS_BY_THREAT.get(threat, 0) for threat in Threat], np.float64)
+_CLOSED_THREE, _OPEN_TWO = 450.0, 800.0  # alone
+_BESIDE_CLOSED_TWO, _SPOILS_COUNTER_FOUR = 2 / 3, 1 / 8  # factors
+_MOST_GUESS = 30_000  # which an edge still holds
 
 
 class Attack(Record):
@@ -35,30 +50,24 @@ class Attack(Record):
 
 
 @compiled
-def _guess(board: Board, cell: Cell) -> int:
-    """The first guess for the attacker's move, or 0 if it builds too little to be tried."""
+def _guess(board: Board, cell: Cell, counter_fours: int) -> int:
+    """The first guess for the attacker's move, or 0 if it builds too little to be tried.
+
+    The defender can slip in its fours in any order, so each of them multiplies the proof.
+    """
     threat = board.threats[board.to_move, cell]
-    if threat >= Threat.FOUR:
-        return _FOUR if threat == Threat.FOUR else _FOUR_PLUS
-    if threat >= Threat.THREE:
-        return _THREE if threat == Threat.THREE else _DOUBLE_THREAT
-    if threat == Threat.DOUBLE_TWO:
-        return _DOUBLE_TWO
+    guess, factor = _GUESSES[threat], 1.0 + counter_fours
+    if threat < Threat.FOUR:
+        factor *= math.sqrt(factor)
+    if board.threats[1 - board.to_move, cell] >= Threat.FOUR:
+        factor *= _SPOILS_COUNTER_FOUR
     for direction in range(4):
         pattern = pattern_at(board, cell, board.to_move, direction)
-        if pattern >= Pattern.OPEN_TWO:
-            return _OPEN_TWO if pattern == Pattern.OPEN_TWO else _CLOSED_THREE
-    return 0
-
-
-@compiled
-def _follows_on(board: Board, cell: Cell) -> bool:
-    """Whether `cell` could share a five with the mover's last stone."""
-    if board.move_count < 2:
-        return True
-    (x, y), (last_x, last_y) = point_at(cell), point_at(board.moves[board.move_count - 2])
-    dx, dy = abs(x - last_x), abs(y - last_y)
-    return max(dx, dy) < 5 and (dx == 0 or dy == 0 or dx == dy)
+        if pattern == Pattern.CLOSED_TWO:
+            factor *= _BESIDE_CLOSED_TWO
+        elif pattern >= Pattern.OPEN_TWO and not guess:
+            guess = _OPEN_TWO if pattern == Pattern.OPEN_TWO else _CLOSED_THREE
+    return math.ceil(min(guess * factor, _MOST_GUESS))
 
 
 @compiled
@@ -70,19 +79,22 @@ def _add_block(board: Board, graph: Graph, weakest: int) -> None:
 
 @compiled
 def _add_attacks(board: Board, graph: Graph, weakest: int) -> None:
+    counter_fours = count_threats(board, 1 - board.to_move, Threat.FOUR)
     for cell in range(cell_at(0, 0), cell_at(0, board.width)):
         if board.threats[board.to_move, cell] >= weakest:
-            guess = _guess(board, cell)
+            guess = _guess(board, cell, counter_fours)
             if guess and not is_foul(board, cell, board.to_move):
-                add_edge(graph, cell, guess + (0 if _follows_on(board, cell) else _UNRELATED))
+                add_edge(graph, cell, guess)
 
 
 @compiled
 def _add_defences(board: Board, graph: Graph, zone: Zone) -> None:
+    """The likeliest to hold takes the point where the attacker would make the most."""
     for cell in range(cell_at(0, 0), cell_at(0, board.width)):
         is_defence = zone.marked[cell] and board.stones[cell] == EMPTY
         if is_defence and not is_foul(board, cell, board.to_move):
-            add_edge(graph, cell, 1)
+            threat = board.threats[1 - board.to_move, cell]
+            add_edge(graph, cell, 1 + 2 * max(0, Threat.FOUR_THREE.value - threat))
 
 
 @compiled
