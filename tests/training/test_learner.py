@@ -90,19 +90,25 @@ def test_a_team_covers_the_work_once_in_order_and_at_the_same_time():
     assert team.share(work, 10, least=3) == [[0, 1, 2], [3, 4, 5], [6, 7, 8, 9]]
 
 
-@pytest.mark.parametrize("is_helped", [True, False])
-def test_units_that_never_fire_come_back_if_their_bias_is_raised(replay, is_helped, monkeypatch):
-    if not is_helped:
-        monkeypatch.setattr("training.learning.optimiser._Waker.wake", lambda *_: None)
-    learner, fired = learner_on(shape=STAR), []
+def firing_of_dead_units(seed):
+    """[stretch of ten steps, unit], for eight units that start dead."""
+    replay, learner, fired = Replay(ReplaySettings(), 9, seed=seed), learner_on(shape=STAR), []
+    replay.add(pattern_samples())
     head = learner.network.head
     head.weight.data[:8], head.bias.data[:8] = 0, -0.1
     head.register_forward_hook(lambda _, __, out: fired.append((out[1:, :8] > 0).any(dim=0)))
     train(learner, replay, 60)
     assert not fired[0].any()
-    assert torch.stack(fired).any(dim=0).tolist() == [is_helped] * 8
-    stretches = torch.stack(fired[10:60]).view(5, 10, 8).any(dim=1)
-    assert (stretches.float().mean() > 0.5) == is_helped  # some die again, for a while
+    return torch.stack(fired[:60]).view(6, 10, 8).any(dim=1)
+
+
+def test_units_that_never_fire_come_back_if_their_bias_is_raised(monkeypatch):
+    firing = torch.stack([firing_of_dead_units(seed) for seed in range(4)])
+    assert firing[:, 1].all()
+    assert firing[:, 2:].float().mean() > 0.85  # a few die again, for a while
+    assert firing[:, -1].float().mean() > 0.75
+    monkeypatch.setattr("training.learning.optimiser._Waker.wake", lambda *_: None)
+    assert not firing_of_dead_units(0).any()
 
 
 def test_the_uncertainty_loss_is_least_at_the_log_of_the_mean_squared_error():
@@ -127,8 +133,11 @@ def test_no_bias_of_a_layer_without_a_relu_is_raised(replay):
     network.gate.bias.data.zero_()
     for block in network.blocks:
         block.taps.data[0] = 0
-    learner.step(replay.draw(32), 1.0)  # channel 0 of the gates has had no gradient
-    assert network.gate.bias[0] == 0 and network.gate.bias.any()
+    examples = replay.draw(32)
+    (gradient,) = torch.autograd.grad(learner.loss(examples)[0], network.gate.bias)
+    learner.step(examples, 1.0)
+    assert gradient[0] == 0 and gradient.count_nonzero() > 4
+    assert torch.equal(network.gate.bias.sign(), -gradient.sign())
 
 
 @pytest.mark.parametrize("shape", KINDS)
