@@ -9,7 +9,7 @@ from gomoku_zero.errors import SettingError
 from gomoku_zero.game.game import Game
 
 _LONGEST_SECONDS = 86_400
-_SHARE = 1 / 20  # of the time saved up, for one move
+_SHARE = 1 / 15  # of the time saved up, for one move: games are decided after about so many
 _MOST_SHARE = 1 / 4  # for a hard one
 _RESERVE_MS = 100  # for a busy machine
 _MS_PER_POINT = 2  # enough to fill the board with instant moves

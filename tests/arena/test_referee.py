@@ -69,15 +69,15 @@ def test_the_allowance_lasts_until_the_board_is_full_even_if_each_move_is_late(c
 
 def test_a_player_is_given_its_increment_and_a_share_of_the_rest():
     player = Scripted("a", "all")
-    play(player, Scripted("b"), "10.1+0.1")
-    assert player.given[:2] == pytest.approx([600, 575])
+    play(player, Scripted("b"), "9.1+0.1")
+    assert player.given[:2] == pytest.approx([700, 660])
     assert (player.ms, player.clock) == (None, None)
 
 
 @pytest.mark.parametrize(("spec", "ms"), [("", 5000), (":ms=1000", 1000), (":ms=9000", 5000)])
 def test_a_clock_replaces_the_default_time_but_not_a_chosen_one(spec, ms):
     player = make_player(f"mcts{spec}")
-    player.clock = Clock(100_550)
+    player.clock = Clock(75_550)
     assert player.times_for(Game())[0] == pytest.approx(ms)
 
 
@@ -133,7 +133,7 @@ def test_a_player_without_swap2_offers_its_most_even_opening_in_one_moves_time(
         return values.setdefault(tuple(game.moves), random.Random(len(values)).uniform(-1, 1))
 
     players = Scripted("opener", "all", opinion), Scripted("other", value=value_for_white)
-    record = play(*players, "10.1+0.1", random.Random(0))
+    record = play(*players, "7.6+0.1", random.Random(0))
     offers = {moves: abs(value) for moves, value in list(values.items())[:12]}
     assert tuple(record.game.moves[:3]) == min(offers, key=offers.get)
     assert record.comments[3].startswith("opener places 3 stones, 600 ms")
