@@ -1,8 +1,9 @@
 """When a tree search ends, and how many playouts still fit before that."""
 
+import math
+from collections import deque
 from time import perf_counter
 
-from gomoku_zero.game.board import NO_CELL
 from gomoku_zero.players.player import Request
 from gomoku_zero.search.mcts.searcher import NO_LIMIT, Searcher, Standing
 
@@ -10,9 +11,11 @@ _PRUNING_SHARE = 0.1  # pruning a tree takes well under this share of the time t
 ROUND_SHARE = 0.5  # of the time left, since a round may be slower than those before it
 FEWEST_PLAYOUTS = 2  # for another round
 FORCED_PLAYOUTS = 2000  # with one viable move: a head start on the next, too short to notice
-# Under a game clock:
-_CALM = 3.5  # times the usual time. Most moves are decided early, so the mean is about the usual
-_SURPRISE = 0.06  # a fall in the best move's value
+# Under a game clock, as multiples of the usual time:
+_LEAST = 0.1  # before then, the playouts so far say too little of the search's speed
+_IN_DOUBT = 8.0  # with no favourite. Most moves have one, so the mean stays below the usual
+_AFTER_A_CHANGE, _AFTER_A_FALL = 1.5, 2.5  # factors
+_FALL = 0.03  # in the best move's value
 
 
 class Pace:
@@ -21,8 +24,8 @@ class Pace:
     def __init__(self, request: Request, searcher: Searcher) -> None:
         self._started, self._searcher, self._request = perf_counter(), searcher, request
         self.most_playouts = NO_LIMIT  # for the next round
-        self._leader = Standing(NO_CELL, 0.0, 0)
-        self._changed_at = 0.0  # when the best move, or its value, last surprised
+        self._recent = deque[tuple[int, Standing]]()  # by playouts, over the search's second half
+        self._inherited = 0  # visits that the last search left in the tree
         if request.most_seconds is not None:
             request.stop.postpone(request.most_seconds)
 
@@ -34,21 +37,33 @@ class Pace:
             return False
         if request.seconds is None:
             return True
-        left = self._deadline(request.seconds, elapsed) - elapsed
+        rate, deadline, lead = max(1, playouts) / elapsed, request.seconds, 0
+        if request.most_seconds is not None:
+            now, earlier = self._standings(playouts)
+            deadline = request.most_seconds
+            if elapsed >= _LEAST * request.seconds:
+                deserved = request.seconds * _difficulty(now, earlier)
+                deadline, lead = min(deadline, deserved - self._inherited / rate), now.lead
+        left = deadline - elapsed
         if self._searcher.is_full:
             left -= _PRUNING_SHARE * elapsed
-        to_come = left * max(1, playouts) / elapsed
-        self.most_playouts = int(ROUND_SHARE * to_come)
-        is_decided = is_saving and self._leader.lead > to_come
-        return self.most_playouts >= FEWEST_PLAYOUTS and not is_decided
+        self.most_playouts = int(ROUND_SHARE * left * rate)
+        return self.most_playouts >= FEWEST_PLAYOUTS and lead <= left * rate
 
-    def _deadline(self, usual: float, elapsed: float) -> float:
-        """After a surprise, the search gets as long again as it had taken until then."""
-        if self._request.most_seconds is None:
-            return usual
-        before, now = self._leader, self._searcher.standing()
-        if now.move != before.move or now.value < before.value - _SURPRISE:
-            self._changed_at, self._leader = elapsed, now
-        else:
-            self._leader = now._replace(value=max(now.value, before.value))
-        return min(self._request.most_seconds, max(_CALM * usual, 2 * self._changed_at))
+    def _standings(self, playouts: int) -> tuple[Standing, Standing]:
+        """Now, and after half as many playouts."""
+        now = self._searcher.standing()
+        if not self._recent:
+            self._inherited = max(0, now.all_visits - playouts)
+        self._recent.append((playouts, now))
+        while len(self._recent) > 1 and 2 * self._recent[1][0] <= playouts:
+            self._recent.popleft()
+        return now, self._recent[0][1]
+
+
+def _difficulty(now: Standing, earlier: Standing) -> float:
+    """How many times the usual time the move deserves."""
+    doubt = 1 - now.visits / max(1, now.all_visits)
+    if now.value < earlier.value - _FALL:
+        return _IN_DOUBT * math.sqrt(doubt) * _AFTER_A_FALL
+    return _IN_DOUBT * math.sqrt(doubt) * (1.0 if now.move == earlier.move else _AFTER_A_CHANGE)

@@ -19,9 +19,11 @@ from tests.frontends.test_brain import Spy, talk
 def playouts_made(monkeypatch):
     """By a search that makes a thousand a second, and whose best move is `standing(playouts)`."""
 
-    def run(standing, most_seconds):
+    def run(standing, most_seconds, start_up=0):
         done = 0
-        monkeypatch.setattr("gomoku_zero.players.pace.perf_counter", lambda: done / 1000)
+        monkeypatch.setattr(
+            "gomoku_zero.players.pace.perf_counter", lambda: done and start_up + done / 1000
+        )
         stop = SimpleNamespace(postpone=lambda _: None)
         request = Request(Game(), stop, 1.0, 1, None, most_seconds=most_seconds)
         searcher = SimpleNamespace(is_forced=False, is_full=False, standing=lambda: standing(done))
@@ -33,39 +35,33 @@ def playouts_made(monkeypatch):
     return run
 
 
-def clear_best(playouts):
-    return Standing(1, 0.1, int(0.9 * playouts))
-
-
-def close_race(playouts):
-    return Standing(1, 0.1, 0)
-
-
-def late_change(playouts):
-    return Standing(1 + (playouts > 2200), 0.1, 0)
-
-
-def late_fall(playouts):
-    return Standing(1, 0.1 if playouts <= 2200 else -0.2, 0)
-
-
-def never_calm(playouts):
-    return Standing(playouts, 0.1, 0)
+def favourite(visits, move=1, value=0.1, lead=0):
+    """With all but a sixteenth of the visits, which deserves twice the usual time."""
+    return Standing(move, value, visits * 15 / 16, lead, visits)
 
 
 @pytest.mark.parametrize(
     ("standing", "playouts"),
     [
-        (clear_best, 1850),
-        (close_race, 3500),
-        (late_change, 4440),
-        (late_fall, 4440),
-        (never_calm, 5000),
+        pytest.param(favourite, 2000, id="steady"),
+        pytest.param(lambda n: favourite(n, lead=0.9 * n), 1060, id="out of reach"),
+        pytest.param(lambda n: favourite(n + 1600), 400, id="searched on the last move"),
+        pytest.param(lambda n: favourite(n, move=1 + (n > 1800)), 3000, id="late change"),
+        pytest.param(lambda n: favourite(n, move=1 + (n > 800)), 2000, id="early change"),
+        pytest.param(lambda n: favourite(n, value=-0.1 * (n > 1800)), 3620, id="late fall"),
+        pytest.param(lambda n: favourite(n, value=0.1 * (n > 1800)), 2000, id="late rise"),
+        pytest.param(lambda n: Standing(1, 0.1, n // 2, 0, n), 5000, id="close race"),
+        pytest.param(lambda n: Standing(1, 0.1, n, n, n), 100, id="no rival"),
     ],
 )
 def test_a_game_clock_is_spent_where_the_choice_is_hard(playouts_made, standing, playouts):
     assert playouts_made(standing, 5.0) == pytest.approx(playouts, abs=25)
     assert playouts_made(standing, None) == pytest.approx(1000, abs=5)
+
+
+def test_a_slow_first_round_is_not_taken_for_the_speed_of_the_search(playouts_made):
+    """At that round's 300 a second, the inherited visits would seem worth over two seconds."""
+    assert playouts_made(lambda n: favourite(n + 800), 5.0, start_up=0.05) > 1000
 
 
 def test_a_stop_can_be_postponed():

@@ -49,7 +49,9 @@ class Round(NamedTuple):
 class Standing(NamedTuple):
     move: Cell  # the best so far
     value: float  # for the side that makes it
+    visits: int
     lead: int  # in visits, over the most visited of the others
+    all_visits: int  # of the moves that are not refuted
 
 
 class Searcher:
@@ -79,10 +81,11 @@ class Searcher:
     def standing(self) -> Standing:
         children, best = self.children(), self.best_children(1)
         if not best:
-            return Standing(NO_CELL, 0.0, 0)
-        is_rival = (children["move"] != best[0].move) & (children["state"] != State.WON)
-        lead = best[0].visits - children["visits"].max(initial=0, where=is_rival)
-        return Standing(int(best[0].move), -float(best[0].value), int(lead))
+            return Standing(NO_CELL, 0.0, 0, 0, 0)
+        move, visits = int(best[0].move), int(best[0].visits)
+        rivals = children["visits"][(children["move"] != move) & (children["state"] != State.WON)]
+        lead = visits - int(rivals.max(initial=0))
+        return Standing(move, -float(best[0].value), visits, lead, visits + int(rivals.sum()))
 
     def search(
         self,
