@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
@@ -42,7 +42,7 @@ _log = logging.getLogger(__name__)
 class ModelInfo:
     rule: Rule
     size: int  # trained on; the network runs on any
-    parameters: int
+    parameters: int = field(compare=False)  # a migration may add a head to the same network
     seconds: float = 0.0  # this and the rest: training totals
     step: int = 0
     games: int = 0

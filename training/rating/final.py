@@ -2,7 +2,6 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any
 
 from gomoku_zero.arena.elo import Tally
@@ -23,11 +22,6 @@ _SHORTEST_MS, _LONGEST_MS = 10, 100
 _SHORTEST_SECONDS = 2.0  # less would not give one game's worth after setting up
 
 
-def _is_same_network(one: Model, other: Model) -> bool:
-    """By its training, since a migration may have given it another head."""
-    return replace(one.info, parameters=other.info.parameters) == other.info
-
-
 def final_matches(
     model: Model, empty: Game, seconds: float, interrupted: threading.Event
 ) -> list[Result]:
@@ -39,7 +33,7 @@ def final_matches(
     ms = round(min(_LONGEST_MS, max(_SHORTEST_MS, fitting_ms)))
 
     def play(name: str) -> Result:
-        if name == "shipped" and _is_same_network(model, shipped_model(empty.rule)):
+        if name == "shipped" and model.info == shipped_model(empty.rule).info:
             return {"opponent": name, "games": 0, "same_network": True}
         tally, started = Tally(), clock.now()
         if seconds >= _SHORTEST_SECONDS:
