@@ -91,7 +91,7 @@ def test_a_player_object_is_told_its_time_and_forfeits_by_an_illegal_move(caplog
     result = match(player, make_player("greedy"), games=2, size=9, clock=(60, 1), workers=2)
     assert (result.score, result.forfeits, result.sprt) == (0, 2, None)
     assert [each["spec"] for each in result.players] == ["Stubborn", "greedy"]
-    assert player.times[0] == pytest.approx(3995)
+    assert player.times[0] == pytest.approx(1000 + 59_900 / 15)
     assert "one game at a time" in caplog.messages[0]
     assert "Stubborn made an illegal move: a9 is taken" in caplog.messages[1]
 

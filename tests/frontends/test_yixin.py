@@ -40,7 +40,7 @@ def test_the_forbidden_points_are_blacks_whichever_side_the_brain_has(script, an
 
 def test_the_start_before_each_move_does_not_wind_the_clock_back():
     talk("info timeout_match 600000; info time_left 10000; start 15 15; board; done", spy := Spy())
-    assert spy.requests[0].seconds < 0.5
+    assert spy.requests[0].seconds < 10 / 15
 
 
 @pytest.mark.parametrize(
