@@ -31,24 +31,30 @@ class Pace:
 
     def goes_on(self, playouts: int) -> bool:
         """Call it after each round."""
-        request, elapsed = self._request, perf_counter() - self._started
-        is_saving = request.most_seconds is not None
-        if self._searcher.is_forced and (is_saving or playouts >= FORCED_PLAYOUTS):
+        usual, most = self._request.seconds, self._request.most_seconds
+        if self._searcher.is_forced and (most is not None or playouts >= FORCED_PLAYOUTS):
             return False
-        if request.seconds is None:
+        if usual is None:
             return True
-        rate, deadline, lead = max(1, playouts) / elapsed, request.seconds, 0
-        if request.most_seconds is not None:
-            now, earlier = self._standings(playouts)
-            deadline = request.most_seconds
-            if elapsed >= _LEAST * request.seconds:
-                deserved = request.seconds * _difficulty(now, earlier)
-                deadline, lead = min(deadline, deserved - self._inherited / rate), now.lead
+        elapsed = perf_counter() - self._started
+        rate, deadline, lead = max(1, playouts) / elapsed, usual, 0
+        if most is not None:
+            deadline, lead = self._under_a_clock(playouts, elapsed, usual, most)
         left = deadline - elapsed
         if self._searcher.is_full:
             left -= _PRUNING_SHARE * elapsed
         self.most_playouts = int(ROUND_SHARE * left * rate)
         return self.most_playouts >= FEWEST_PLAYOUTS and lead <= left * rate
+
+    def _under_a_clock(
+        self, playouts: int, elapsed: float, usual: float, most: float
+    ) -> tuple[float, int]:
+        """The seconds that this move deserves, and the visits needed to overtake the best one."""
+        now, earlier = self._standings(playouts)
+        if elapsed < _LEAST * usual:
+            return most, 0
+        head_start = self._inherited * elapsed / max(1, playouts)
+        return min(most, usual * _difficulty(now, earlier) - head_start), now.lead
 
     def _standings(self, playouts: int) -> tuple[Standing, Standing]:
         """Now, and after half as many playouts."""
@@ -63,7 +69,7 @@ class Pace:
 
 def _difficulty(now: Standing, earlier: Standing) -> float:
     """How many times the usual time the move deserves."""
-    doubt = 1 - now.visits / max(1, now.all_visits)
+    plain = _IN_DOUBT * math.sqrt(1 - now.visits / max(1, now.all_visits))
     if now.value < earlier.value - _FALL:
-        return _IN_DOUBT * math.sqrt(doubt) * _AFTER_A_FALL
-    return _IN_DOUBT * math.sqrt(doubt) * (1.0 if now.move == earlier.move else _AFTER_A_CHANGE)
+        return plain * _AFTER_A_FALL
+    return plain if now.move == earlier.move else plain * _AFTER_A_CHANGE
