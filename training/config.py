@@ -219,6 +219,23 @@ def preset_for(
     return merged(preset, {"learner": {"batch_size": max(preset["learner"]["batch_size"], batch)}})
 
 
+def suited_to(start: NetworkShape, config: Config, requested: SettingsDict) -> Config:
+    """A star as wide as a long plan's goes on with that plan's games and steps, however briefly.
+
+    Games that are cut short would show its head for draws none.
+    """
+    is_wide = start.kind == "star" and start.channels >= _NIGHT["network"]["channels"]
+    if not (is_wide and config.preset in ("cpu", "gpu")):
+        return config
+    batch = max(config.learner.batch_size, _NIGHT["learner"]["batch_size"])
+    recipe = {"selfplay": _NIGHT["selfplay"], "learner": {"batch_size": batch}}
+    groups = {
+        name: getattr(config, name).model_copy(update=values | requested.get(name, {}))
+        for name, values in recipe.items()
+    }
+    return config.model_copy(update=groups)
+
+
 def _migrated(table: SettingsDict, source: Path | str) -> SettingsDict:
     """Version 1 had a [teacher], and two defaults that would now lose strength."""
     table = dict(table)

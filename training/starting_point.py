@@ -18,7 +18,7 @@ from models.kinds import new_network
 from models.network import Network
 from models.shape import NetworkShape
 from models.weight_files import Checkpoint, Tensors, load_checkpoint, tensor_group
-from training.config import Config
+from training.config import Config, suited_to
 from training.directory import RunDirectory
 from training.publisher import Publisher
 from training.rating.standing import BASELINE, PLAYOUTS, Opponent, Rating, Standing
@@ -136,4 +136,5 @@ def with_starting_point(
         channels=max(old.channels, wanted.channels),
     )
     told = _told_its_rule(start.checkpoint)
-    return config.model_copy(update={"network": shape}), replace(start, checkpoint=told)
+    config = suited_to(old, config, requested).model_copy(update={"network": shape})
+    return config, replace(start, checkpoint=told)

@@ -20,6 +20,7 @@ from tests.networks import KINDS, STAR, model_bytes, small_network
 from training.config import PRESETS, validated
 from training.publisher import Publisher
 from training.rating.standing import Opponent
+from training.run.invocation import resolve
 from training.starting_point import checkpoint_path, with_starting_point
 
 SHIPPED_CHECKPOINT = checkpoint_path(Path("shipped"))
@@ -110,6 +111,26 @@ def test_a_presets_size_is_not_forced_on_another_kind_of_network():
     residual, config = TRAINED.with_name("run-v1"), validated(PRESETS["gpu"], "gpu")
     config, _ = with_starting_point(config, {"preset": "gpu"}, residual)
     assert config.network == load_checkpoint(residual).shape
+
+
+@pytest.mark.parametrize(
+    ("path", "requested", "expected"),
+    [
+        (SHIPPED_CHECKPOINT, {"preset": "cpu", "rule": "renju"}, (64, True, 512)),
+        (SHIPPED_CHECKPOINT, {"preset": "cpu", "selfplay": {"playouts": 20}}, (20, True, 512)),
+        (SHIPPED_CHECKPOINT, {"preset": "gpu", "learner": {"batch_size": 64}}, (64, True, 64)),
+        (SHIPPED_CHECKPOINT, {"preset": "quick"}, (32, False, 128)),
+        (TRAINED, {"preset": "cpu"}, (48, False, 256)),
+    ],
+)
+def test_a_short_run_from_a_wide_star_keeps_the_long_recipe(
+    tmp_path, monkeypatch, path, requested, expected
+):
+    monkeypatch.setattr("training.run.invocation.usable_cores", lambda: 2)
+    config, _ = resolve(requested | {"minutes": 10}, tmp_path, has_gpu=False)
+    config, _ = with_starting_point(config, requested, path)
+    selfplay = config.selfplay
+    assert (selfplay.playouts, selfplay.real_draws, config.learner.batch_size) == expected
 
 
 def test_a_run_of_another_rule_gives_its_weights_but_not_its_games(train_here, tmp_path, capsys):
