@@ -50,7 +50,8 @@ class Replay:
     @property
     def window(self) -> int:
         """How many of the newest samples are drawn from. It grows with the run, at any speed."""
-        return min(self._held, self._full_window)
+        newest = int(self._settings.window_share * (self.left_behind + self.total))
+        return min(self._held, max(_SMALLEST_WINDOW, newest))
 
     @property
     def missing(self) -> int:
@@ -58,13 +59,13 @@ class Replay:
 
         Trained weights would trade what they know for a few games learned by heart.
         """
-        wanted = min(self._refill, self._full_window, self.left_behind + self.total)
+        gone, share = self.left_behind + self.total - self._held, self._settings.window_share
+        if gone <= 0:
+            return 0
+        # The window grows meanwhile: it is full once held = share * (gone + held).
+        window = round(gone * share / (1 - share)) if share < 1 else len(self._ring)
+        wanted = min(self._refill, len(self._ring), max(_SMALLEST_WINDOW, window))
         return max(0, wanted - self._held)
-
-    @property
-    def _full_window(self) -> int:
-        newest = int(self._settings.window_share * (self.left_behind + self.total))
-        return min(len(self._ring), max(_SMALLEST_WINDOW, newest))
 
     def offers(self, count: int) -> bool:
         """Whether the games so far call for so many draws."""

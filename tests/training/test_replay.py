@@ -41,7 +41,7 @@ def test_the_window_grows_with_the_run():
     [
         (0, 5_000, 0),
         (1_000_000, 30_000, 20_000),  # to the 50,000 that were asked for
-        (80_000, 20_000, 20_000),  # to 40% of all 100,000
+        (60_000, 20_000, 20_000),  # to 40% of all 100,000 by then
         (50_000, 50_000, 0),
     ],
 )
@@ -53,6 +53,17 @@ def test_nothing_is_drawn_or_owed_until_positions_left_behind_are_made_up_for(
     replay.add(numbered(0, held))
     assert (replay.missing, replay.offers(1)) == (missing, not missing)
     assert replay.owed == (0 if missing else 2 * held)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.4, 1])
+@pytest.mark.parametrize("left_behind", [10, 33_333, 1_000_000])
+def test_the_wait_is_as_long_as_it_was_said_to_be(left_behind, share):
+    replay = Replay(ReplaySettings(capacity=60_000, window_share=share), 9, 0, refill=50_000)
+    replay.left_behind = left_behind
+    replay.add(numbered(0, replay.missing - 1))
+    assert replay.missing == 1
+    replay.add(numbered(0, 1))
+    assert replay.missing == 0
 
 
 def test_a_lower_capacity_deletes_files_only_as_new_ones_come(tmp_path):
