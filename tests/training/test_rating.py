@@ -78,6 +78,12 @@ def test_the_last_matches_are_at_equal_time_against_alphabeta_and_the_shipped_mo
     assert shipped.endswith("50% of 400 games at 100 ms a move, +0 Elo (likely -34 to +34).")
 
 
+def test_a_run_that_was_stopped_reports_no_last_matches():
+    interrupted = threading.Event()
+    interrupted.set()
+    assert final.final_matches(load_model(), Game(), 600, interrupted) == []
+
+
 def test_the_last_matches_really_play_and_admit_when_they_cannot_tell(monkeypatch):
     monkeypatch.setattr(final, "_MOST_GAMES", 2)
     results = final.final_matches(load_model(), Game(), 10, threading.Event())

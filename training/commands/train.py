@@ -70,8 +70,8 @@ def run_invocation(
             say(f"Stopped. {directory.root} is as it was, with its earlier settings.")
             return False
 
-        final_seconds = 0 if interrupted.is_set() else gate.final_seconds
-        if final_seconds > _WORTH_MENTIONING_SECONDS:
+        final_seconds = gate.final_seconds
+        if final_seconds > _WORTH_MENTIONING_SECONDS and not interrupted.is_set():
             say(f"Training is saved. The last matches take {duration(final_seconds)}.")
         empty, model = Game(*config.game), load_model(directory.model)
         run.history[-1]["final_matches"] = final_matches(model, empty, final_seconds, interrupted)

@@ -114,6 +114,7 @@ def say_goodbye(run: Run, missing: int, interrupted: bool) -> None:
         print(f"Learning waits for {missing:,} more positions: train on, or lower wait_positions.")
     elif last["step"] == run.totals.inherited.step:
         print("There were too few games for a learning step: train on, or raise sample_reuse.")
-    print(*final_matches_in_words(last), sep="\n")
+    for line in final_matches_in_words(last):
+        print(line)
     print(f"Report:    {run.directory.report}")
     print(f"Play it:   {_play_command(run)}")

@@ -26,6 +26,8 @@ def final_matches(
     model: Model, empty: Game, seconds: float, interrupted: threading.Event
 ) -> list[Result]:
     """The longer the run, the longer each move may take. Call this when nothing else runs."""
+    if interrupted.is_set():
+        return []
     opponents = ["alphabeta", "shipped"] if empty.connect == DEFAULT_CONNECT else ["alphabeta"]
     threads = min(len(opponents), usable_cores())
     seconds *= threads / len(opponents)
