@@ -1,7 +1,9 @@
 """The fastest way to run a network on this machine's CPU. A slower way is logged, with its cost."""
 
 import logging
+import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from gomoku_zero.evaluation.star.weights import StarWeights, is_star, star_weigh
 
 _PROBES = 16
 _ROUNDING = 0.02  # several times what sixteen bits cost a trained network
+_SLIGHT = 0.2  # of that
 _log = logging.getLogger(__name__)
 
 
@@ -24,35 +27,53 @@ def compiled_evaluator(arrays: Arrays, size: int, unit: int = UNIT) -> Evaluator
     return StarEvaluator(star_weights(arrays, unit), size)
 
 
-def _only_rounded(ours: Evaluation, exact: Evaluation, far_logit: float) -> bool:
+class _Errors(NamedTuple):
+    usual: float  # as a share of what rounding may cost
+    worst: float
+
+
+def _errors(ours: Evaluation, exact: Evaluation, far_logit: float) -> _Errors:
     """Logits are held to a share of their spread, which is small until a network has learned.
 
-    Medians, because sums over all of a large empty board may leave the range of sixteen bits.
+    Medians, because an older star's sums over all of a large empty board may fit no unit.
     """
-    listed = exact.logits != far_logit
-    logit_error = np.median(abs(ours.logits - exact.logits).mean(axis=1, where=listed))
+    listed, logit_errors = exact.logits != far_logit, abs(ours.logits - exact.logits)
     limit = _ROUNDING * np.median(exact.logits.std(axis=1, where=listed)) + 2 / UNIT
     uncertainty_errors = (ours.uncertainties - exact.uncertainties) / 2
-    errors = np.abs([ours.values - exact.values, uncertainty_errors, ours.draws - exact.draws])
-    return bool(logit_error <= limit and np.median(errors, axis=1).max() <= _ROUNDING)
+    others = np.abs([ours.values - exact.values, uncertainty_errors, ours.draws - exact.draws])
+    of_logits = np.median(logit_errors.mean(axis=1, where=listed)) / limit
+    usual = np.max([of_logits, *np.median(others, axis=1) / _ROUNDING])
+    return _Errors(float(usual), float(max(logit_errors.max(), others.max())))
 
 
 def compiled_form(
     arrays: Arrays, size: int, definition: Evaluator, model: bytes
 ) -> StarWeights | None:
-    """The weights for compiled code, if it answers as `definition` does. Else `model` must play."""
+    """The weights for compiled code, if it answers as `definition` does. Else `model` must play.
+
+    They get the widest range whose rounding is slight. A few probes measure rounding well, but
+    they miss the rare position, with many threats, whose features overflow a narrower range.
+    """
     if not is_star(arrays):
         return None
     planes, cost = probe_positions(size, _PROBES), "several"
     exact, compiled = definition(planes), None
+    chosen, least = None, math.inf
     for unit in UNITS:
         try:
             weights = star_weights(arrays, unit)
         except (KeyError, ValueError, TypeError):  # other layers than compiled code has
             break
         compiled = StarEvaluator(weights, size)
-        if _only_rounded(compiled(planes), exact, weights.far_logit):
+        errors = _errors(compiled(planes), exact, weights.far_logit)
+        if errors.worst > least:  # finer steps do worse only by overflowing
+            break
+        if errors.usual <= _SLIGHT:
             return weights
+        if errors.usual <= 1:
+            chosen, least = weights, errors.worst
+    if chosen is not None:
+        return chosen
     rate = positions_per_second(OnnxEvaluator(model), planes)
     if compiled is not None:
         cost = f"{positions_per_second(compiled, planes) / rate:.1f}"

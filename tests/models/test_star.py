@@ -1,6 +1,7 @@
 """The star network's definition, against a slow reading of it and against each faster form."""
 
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -27,6 +28,8 @@ from selfplay.workers.cpu import evaluator_with
 from tests.networks import STAR, model_bytes, small_network
 from tests.reference import position
 from training.publisher import Publisher
+
+TRAINED = Path(__file__).parents[1] / "training" / "fixtures" / "trained-star-v1.safetensors"
 
 
 def boards(size):
@@ -231,7 +234,7 @@ def test_compiled_code_takes_no_file_that_it_would_answer_differently_and_says_s
     assert ["plays in ONNX Runtime" in line for line in caplog.messages] == [True, True]
 
 
-@pytest.mark.parametrize(("scale", "unit"), [(1, 512), (16, 128)])
+@pytest.mark.parametrize(("scale", "unit"), [(1, 512), (8, 64)])
 def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit, caplog):
     checkpoint = load_checkpoint(SHIPPED_MODELS[Rule.FREESTYLE].with_suffix(".safetensors"))
     network, planes = checkpoint.playing_network(), probe_positions(15, 16)
@@ -244,6 +247,17 @@ def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit,
     for evaluator in (playing, evaluator_with(weights, 15)):
         assert isinstance(evaluator, StarEvaluator)
         assert difference(expected, evaluator(planes)).policy_error < 0.01
+
+
+@pytest.mark.parametrize("scale", [1, 2, 3, 6])
+def test_rare_positions_do_not_overflow_though_the_usual_ones_would_fit_a_narrower_range(scale):
+    network = load_checkpoint(TRAINED).playing_network()
+    rescale_features(network, scale)
+    weights = compiled_form(network.arrays(), 15, network.evaluate, b"")
+    planes = probe_positions(15, 200, seed=1)
+    ours, exact = StarEvaluator(weights, 15)(planes), network.evaluate(planes)
+    assert abs(ours.logits - exact.logits).max() < 0.3
+    assert abs(ours.values - exact.values).max() < 0.05
 
 
 def test_weights_that_fail_the_check_once_are_compiled_again_when_they_fit(caplog):

@@ -28,7 +28,7 @@ from gomoku_zero.native.lanes import (
 )
 
 UNIT = 512  # a feature of 1.0, so they run from -64 to 64
-UNITS = UNIT, UNIT // 4, UNIT * 4  # the others: for networks with larger features, or smaller
+UNITS = 64, 128, 256, UNIT, 1024, 2048  # each network gets one of these
 BIASES, SHIFT, WEIGHTS = range(3)  # the rows of a layer; the last is the first of many
 _MOST_SHIFT = 13  # which leaves an int32 room for eight times the features' range
 # A product takes several cycles, so as many sums are under way as there are registers for.
