@@ -96,8 +96,11 @@ def general_evaluator(model: bytes, size: int) -> Evaluator:
     return OnnxEvaluator(fastest_form(model, size))
 
 
-def fastest_evaluator(model: bytes, size: int, int8: bool = False) -> Evaluator:
-    weights = compiled_form_of_file(model, size)
+def fastest_evaluator(
+    model: bytes, size: int, int8: bool = False, own_size: int | None = None
+) -> Evaluator:
+    """The range is chosen on the model's own size, so that a site's one copy answers the same."""
+    weights = compiled_form_of_file(model, own_size or size)
     if weights is None:
         return OnnxEvaluator(model) if int8 else general_evaluator(model, size)
     return StarEvaluator(weights, size)

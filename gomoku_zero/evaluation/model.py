@@ -126,7 +126,7 @@ class Model:
 
     def fastest_evaluator(self, size: int) -> Evaluator:
         """For boards of one size. Finding out which that is can take a second."""
-        return fastest_evaluator(self.data, size, int8=self.info.precision != "float32")
+        return fastest_evaluator(self.data, size, self.info.precision != "float32", self.info.size)
 
     def knows(self, size: int) -> bool:
         """Whether it was trained on this size, or is a shipped one on a board large enough."""
