@@ -1,6 +1,7 @@
 """Small networks, and samples for them to learn from."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from selfplay.settings import Job, SelfPlaySettings
 SMALL = NetworkShape(blocks=1, channels=16)
 STAR = NetworkShape(kind="star", blocks=2, channels=16)
 KINDS = [pytest.param(SMALL, id="residual"), pytest.param(STAR, id="star")]
+TRAINED = Path(__file__).parent / "training" / "fixtures" / "trained-star-v1.safetensors"
 torch.set_num_threads(1)
 
 

@@ -39,7 +39,7 @@ class Pace:
         elapsed = perf_counter() - self._started
         rate, deadline, lead = max(1, playouts) / elapsed, usual, 0
         if most is not None:
-            deadline, lead = self._under_a_clock(playouts, elapsed, usual, most)
+            deadline, lead = self._under_a_clock(playouts, elapsed, rate, usual, most)
         left = deadline - elapsed
         if self._searcher.is_full:
             left -= _PRUNING_SHARE * elapsed
@@ -47,13 +47,13 @@ class Pace:
         return self.most_playouts >= FEWEST_PLAYOUTS and lead <= left * rate
 
     def _under_a_clock(
-        self, playouts: int, elapsed: float, usual: float, most: float
+        self, playouts: int, elapsed: float, rate: float, usual: float, most: float
     ) -> tuple[float, int]:
         """The seconds that this move deserves, and the visits needed to overtake the best one."""
         now, earlier = self._standings(playouts)
         if elapsed < _LEAST * usual:
             return most, 0
-        head_start = self._inherited * elapsed / max(1, playouts)
+        head_start = self._inherited / rate
         return min(most, usual * _difficulty(now, earlier) - head_start), now.lead
 
     def _standings(self, playouts: int) -> tuple[Standing, Standing]:

@@ -1,7 +1,6 @@
 """The star network's definition, against a slow reading of it and against each faster form."""
 
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -25,11 +24,9 @@ from models.star.network import NormalisedLinear
 from models.team import Team
 from models.weight_files import load_checkpoint
 from selfplay.workers.cpu import evaluator_with
-from tests.networks import STAR, model_bytes, small_network
+from tests.networks import STAR, TRAINED, model_bytes, small_network
 from tests.reference import position
 from training.publisher import Publisher
-
-TRAINED = Path(__file__).parents[1] / "training" / "fixtures" / "trained-star-v1.safetensors"
 
 
 def boards(size):
@@ -234,7 +231,7 @@ def test_compiled_code_takes_no_file_that_it_would_answer_differently_and_says_s
     assert ["plays in ONNX Runtime" in line for line in caplog.messages] == [True, True]
 
 
-@pytest.mark.parametrize(("scale", "unit"), [(1, 512), (8, 64)])
+@pytest.mark.parametrize(("scale", "unit"), [(1, 512), (8, 64), (16, 64)])
 def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit, caplog):
     checkpoint = load_checkpoint(SHIPPED_MODELS[Rule.FREESTYLE].with_suffix(".safetensors"))
     network, planes = checkpoint.playing_network(), probe_positions(15, 16)

@@ -1,7 +1,6 @@
 """The learning rate over a network's whole training, and a run's planned length."""
 
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,11 +8,10 @@ import pytest
 from gomoku_zero import GomokuError
 from gomoku_zero.words import duration
 from models.weight_files import load_checkpoint
+from tests.networks import TRAINED
 from training import clock
 from training.learning.learner import Learner
 from training.learning.schedule import rate_share
-
-TRAINED = Path(__file__).parent / "fixtures" / "trained-star-v1.safetensors"
 
 
 @pytest.fixture

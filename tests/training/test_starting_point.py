@@ -16,7 +16,7 @@ from models.growth import grown
 from models.shape import NetworkShape
 from models.star.migration import migrate
 from models.weight_files import build_network, load_checkpoint, tensor_group
-from tests.networks import KINDS, STAR, model_bytes, small_network
+from tests.networks import KINDS, STAR, TRAINED, model_bytes, small_network
 from training.config import PRESETS, validated
 from training.publisher import Publisher
 from training.rating.standing import Opponent
@@ -24,7 +24,6 @@ from training.run.invocation import resolve
 from training.starting_point import checkpoint_path, with_starting_point
 
 SHIPPED_CHECKPOINT = checkpoint_path(Path("shipped"))
-TRAINED = Path(__file__).parent / "fixtures" / "trained-star-v1.safetensors"
 
 
 def start(path="shipped", **requested):
