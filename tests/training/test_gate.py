@@ -153,3 +153,14 @@ def test_a_rating_is_played_in_another_process_which_may_die(tmp_path, monkeypat
         gate.close()
     assert (row["rated_step"], row["rating_games"], len(said)) == (2, 4, 1)
     assert Model(run.snapshot(2).read_bytes(), run.model).info == load_model(run.root).info
+
+
+def test_a_lucky_match_does_not_lift_the_scale(tmp_path, strengths, monkeypatch):
+    """On a plateau, the gate's games take all the time. Of many short matches, one reaches 80%."""
+    strengths |= {0: 0, 1: 600} | dict.fromkeys(range(2, 26), 790)  # 75% against the first
+    monkeypatch.setattr("time.thread_time", itertools.count(step=0.25).__next__)
+    gate = open_gate(RunDirectory(tmp_path))
+    rows = [gate.consider(model(step), LAST) for step in range(1, 26)]
+    assert {row["opponent"] for row in rows[1:]} == {"the network of step 1"}
+    games = [row["rating_games"] for row in rows[1:]]
+    assert max(games) > 350 and min(games) == 60

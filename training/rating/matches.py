@@ -111,6 +111,8 @@ class Trial:
         if self.holder:
             holder = table.play(self.holder, _GATE_GAMES, self.seconds, self.test)
         tally = table.play(opponent, _SCALE_GAMES, self.seconds)
+        if opponent.gives_way_to(tally.score):  # luck here would stay in every later rating
+            tally = table.play(opponent, _SCALE_GAMES, table.spent + self.seconds)
         elo = opponent.elo + tally.elo
         rating = Rating(
             step=table.step,

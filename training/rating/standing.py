@@ -22,6 +22,10 @@ class Opponent(BaseModel, frozen=True):
     def __str__(self) -> str:
         return self.spec or f"the network of step {self.step:,}"
 
+    def gives_way_to(self, score: float) -> bool:
+        """Whether a network with this score against it carries the scale from then on."""
+        return self != BASELINE and score >= (_PLACING_SCORE if self.spec else _OUTGROWN_SCORE)
+
 
 # Measured on freestyle, 15 x 15: see "The rating scale" in docs/benchmarks.md.
 BASELINE = Opponent(elo=0, spec="alphabeta:nodes=2000")
@@ -61,8 +65,7 @@ class Standing(BaseModel):
         self.opponent = rating.opponent
         if has_passed:
             self.playing = rating
-        enough = _PLACING_SCORE if rating.opponent.spec else _OUTGROWN_SCORE
-        if rating.is_believed and rating.opponent != BASELINE and rating.score >= enough:
+        if rating.is_believed and rating.opponent.gives_way_to(rating.score):
             self.opponent = rating.as_opponent()
 
     def steps_to_keep(self) -> set[int]:
