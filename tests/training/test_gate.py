@@ -10,6 +10,7 @@ import pytest
 from gomoku_zero import load_model
 from gomoku_zero.arena.elo import Tally
 from gomoku_zero.evaluation.model import Model
+from gomoku_zero.game.game import Game
 from tests.networks import model_bytes, small_network
 from tests.training.test_runs import wait_for
 from training.config import Config, RatingSettings
@@ -17,6 +18,8 @@ from training.directory import RunDirectory
 from training.progress.report import Report
 from training.rating import verdict
 from training.rating.gate import Gate, Moment
+from training.rating.matches import Trial
+from training.rating.standing import Opponent
 from training.totals import Inheritance, Totals
 
 NIGHT, RATINGS = 8 * 3600, 32
@@ -164,3 +167,23 @@ def test_a_lucky_match_does_not_lift_the_scale(tmp_path, strengths, monkeypatch)
     assert {row["opponent"] for row in rows[1:]} == {"the network of step 1"}
     games = [row["rating_games"] for row in rows[1:]]
     assert max(games) > 350 and min(games) == 60
+
+
+def test_a_slow_network_has_its_overtime_once_with_each_opponent(strengths, monkeypatch):
+    """It outgrows its opponent, whom it thus meets three times: to begin, go on and confirm."""
+    strengths |= {0: 0, 1: 0, 2: 2000}
+    monkeypatch.setattr("time.thread_time", itertools.count().__next__)  # a second for two games
+    trial = Trial(
+        Game(),
+        model(2),
+        {step: model(step) for step in (0, 1)},
+        opponent=Opponent(step=1),
+        first=Opponent(step=0),
+        holder=None,
+        test=verdict.Test.new(1, must_be_better=False),
+        games=400,
+        seconds=1,
+        most_seconds=8,
+        gate_seconds=8,
+    )
+    assert trial.play().rating.games == 16

@@ -3,9 +3,8 @@
 import math
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -128,12 +127,21 @@ class Trial:
         return Outcome(rating, baseline, first, holder, has_passed, table.spent)
 
 
+@dataclass
+class _Series:
+    """With one opponent."""
+
+    theirs: Mover
+    overtime: float  # when no more of the games that it needs may begin
+    pairs: list[Tally] = field(default_factory=list)
+
+
 class _Table:
     """A trial's games. An opponent in two roles plays each opening only once."""
 
     def __init__(self, trial: Trial, is_cancelled: Callable[[], bool]) -> None:
         self._trial, self._is_cancelled = trial, is_cancelled
-        self._pairs: dict[object, list[Tally]] = defaultdict(list)
+        self._series: dict[object, _Series] = {}
         self.step, self._ours = self._network(trial.model, PLAYOUTS)
         self.spent = 0.0
 
@@ -141,9 +149,9 @@ class _Table:
         self, rival: Opponent, games: int, until: float = 0, test: Test | None = None
     ) -> Tally:
         """So many games, and more `until` that time is spent; but none once `test` is decided."""
-        trial, theirs = self._trial, self._mover(rival)
-        pairs, tally = self._pairs[rival.spec, rival.step, rival.playouts], Tally()
-        overtime = self.spent + (trial.gate_seconds if test else trial.most_seconds)
+        trial, series, tally = self._trial, self._series_with(rival), Tally()
+        theirs, pairs = series.theirs, series.pairs
+        overtime = self.spent + trial.gate_seconds if test else series.overtime
         for index in range(trial.games // 2):
             if index == len(pairs):
                 limit = until if tally.games >= games else overtime
@@ -158,6 +166,12 @@ class _Table:
                 if test.is_decided:
                     break
         return tally
+
+    def _series_with(self, rival: Opponent) -> _Series:
+        key = rival.spec, rival.step, rival.playouts
+        if key not in self._series:
+            self._series[key] = _Series(self._mover(rival), self.spent + self._trial.most_seconds)
+        return self._series[key]
 
     def _mover(self, rival: Opponent) -> Mover:
         if rival.spec:
