@@ -52,13 +52,15 @@ def compiled_form(
     """The weights for compiled code, if it answers as `definition` does. Else `model` must play.
 
     They get the widest range whose rounding is slight. A few probes measure rounding well, but
-    they miss the rare position, with many threats, whose features overflow a narrower range.
+    they miss the rare position, with many threats, whose features are half as large again. So a
+    range that the probes fill by more than half is the last resort.
     """
     if not is_star(arrays):
         return None
     planes, cost = probe_positions(size, _PROBES), "several"
     exact, compiled = definition(planes), None
-    chosen, least = None, math.inf
+    fitting: list[StarWeights] = []
+    last = _Errors(usual=math.inf, worst=math.inf)
     for unit in UNITS:
         try:
             weights = star_weights(arrays, unit)
@@ -66,14 +68,16 @@ def compiled_form(
             break
         compiled = StarEvaluator(weights, size)
         errors = _errors(compiled(planes), exact, weights.far_logit)
-        if errors.worst > least:  # finer steps do worse only by overflowing
+        if errors.worst > last.worst:  # finer steps do worse only by overflowing
+            fitting = fitting[:-1] or fitting
             break
-        if errors.usual <= _SLIGHT:
-            return weights
+        if last.usual <= _SLIGHT:
+            break
         if errors.usual <= 1:
-            chosen, least = weights, errors.worst
-    if chosen is not None:
-        return chosen
+            fitting.append(weights)
+            last = errors
+    if fitting:
+        return fitting[-1]
     rate = positions_per_second(OnnxEvaluator(model), planes)
     if compiled is not None:
         cost = f"{positions_per_second(compiled, planes) / rate:.1f}"

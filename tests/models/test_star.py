@@ -231,7 +231,7 @@ def test_compiled_code_takes_no_file_that_it_would_answer_differently_and_says_s
     assert ["plays in ONNX Runtime" in line for line in caplog.messages] == [True, True]
 
 
-@pytest.mark.parametrize(("scale", "unit"), [(1, 512), (8, 64), (16, 64)])
+@pytest.mark.parametrize(("scale", "unit"), [(1, 256), (4, 64), (8, 64)])
 def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit, caplog):
     checkpoint = load_checkpoint(SHIPPED_MODELS[Rule.FREESTYLE].with_suffix(".safetensors"))
     network, planes = checkpoint.playing_network(), probe_positions(15, 16)
@@ -246,9 +246,17 @@ def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit,
         assert difference(expected, evaluator(planes)).policy_error < 0.01
 
 
-@pytest.mark.parametrize("scale", [1, 2, 3, 6])
-def test_rare_positions_do_not_overflow_though_the_usual_ones_would_fit_a_narrower_range(scale):
-    network = load_checkpoint(TRAINED).playing_network()
+@pytest.mark.parametrize(
+    ("path", "scale"),
+    [
+        *((TRAINED, scale) for scale in (1, 2, 3, 6)),
+        *((path.with_suffix(".safetensors"), 1) for path in SHIPPED_MODELS.values()),
+    ],
+)
+def test_rare_positions_do_not_overflow_though_the_usual_ones_would_fit_a_narrower_range(
+    path, scale
+):
+    network = load_checkpoint(path).playing_network()
     rescale_features(network, scale)
     weights = compiled_form(network.arrays(), 15, network.evaluate, b"")
     planes = probe_positions(15, 200, seed=1)

@@ -42,14 +42,13 @@ def test_a_grown_network_answers_as_before(shape, more_blocks, channels):
     assert try_int8(model_bytes(large), 9).difference.acceptable
 
 
-# How far the answers move depends on the weights: the shipped ones exceed 0.07 at six blocks.
 @pytest.mark.parametrize(
     ("path", "blocks", "tolerance"),
     [
         (TRAINED, 5, 0.07),
         (TRAINED, 6, 0.07),
         (TRAINED, 11, 0.2),
-        (SHIPPED_CHECKPOINT, 5, 0.07),
+        (SHIPPED_CHECKPOINT, 7, 0.07),
         (SHIPPED_CHECKPOINT, 11, 0.2),
     ],
 )
