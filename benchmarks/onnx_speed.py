@@ -46,7 +46,7 @@ def main(paths):
     planes = np.stack(list(islice(middle_games(), POSITIONS)))
     ours = load_model(paths[0]).fastest_evaluator(15)
     forms = {path: bare(path) for path in paths}
-    forms["the first in our own player"] = lambda planes: ours(planes.astype(np.int8))
+    forms["the first in our own player"] = lambda planes: ours(planes.astype(np.int8))[:2]
     rates = {key: [] for key in product(BATCH_SIZES, forms)}
     for _ in range(ROUNDS):  # in turn, so that a change in the machine's speed touches all alike
         for batch_size, name in rates:
