@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-# | network | core-hours | ms a move | Elo (low to high) |, where the first row has only its hours
-ROW = re.compile(r"^\|[^|]+\| ([\d.]+) \|[^|]+\| (?:(\S+) \((\S+) to (\S+)\) )?\|$", re.MULTILINE)
+# | network | core-hours | Elo (low to high) |, where the first row has only its hours
+ROW = re.compile(r"^\|[^|]+\| ([\d.]+) \| (?:(\S+) \((\S+) to (\S+)\) )?\|$", re.MULTILINE)
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
     figure = Figure(figsize=(6.4, 3.2), layout="constrained")
     axes = figure.subplots()
     axes.errorbar(hours, np.cumsum(gains), margins, marker="o")
-    axes.set(xscale="log", xlabel="Core-hours of training", ylabel="Elo over the ten-minute run")
+    axes.set(xscale="log", xlabel="Core-hours of training", ylabel="Elo over the first point")
     axes.set_xticks(hours, [f"{each:g}" for each in hours])
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "curve"}):
         figure.savefig(DOCS / "curve.svg", metadata={"Date": None, "Creator": None})
