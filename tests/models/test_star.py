@@ -27,6 +27,7 @@ from selfplay.workers.cpu import evaluator_with
 from tests.networks import STAR, TRAINED, model_bytes, small_network
 from tests.reference import position
 from training.publisher import Publisher
+from training.starting_point import checkpoint_path
 
 
 def boards(size):
@@ -233,7 +234,7 @@ def test_compiled_code_takes_no_file_that_it_would_answer_differently_and_says_s
 
 @pytest.mark.parametrize(("scale", "unit"), [(1, 256), (4, 64), (8, 64)])
 def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit, caplog):
-    checkpoint = load_checkpoint(SHIPPED_MODELS[Rule.FREESTYLE].with_suffix(".safetensors"))
+    checkpoint = load_checkpoint(checkpoint_path(SHIPPED_MODELS[Rule.FREESTYLE]))
     network, planes = checkpoint.playing_network(), probe_positions(15, 16)
     expected = network.evaluate(planes)
     rescale_features(network, scale)
@@ -250,7 +251,7 @@ def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit,
     ("path", "scale"),
     [
         *((TRAINED, scale) for scale in (1, 2, 3, 6)),
-        *((path.with_suffix(".safetensors"), 1) for path in SHIPPED_MODELS.values()),
+        *((checkpoint_path(path), 1) for path in SHIPPED_MODELS.values()),
     ],
 )
 def test_rare_positions_do_not_overflow_though_the_usual_ones_would_fit_a_narrower_range(
