@@ -65,8 +65,8 @@ def test_more_threads_than_cores_leave_consistent_counts_and_true_proofs(seed):
     )
     searcher = searcher_for(game, widening_visits=8)
     memory = (20_000 if seed % 2 else 1 << 20) * BYTES_PER_NODE  # the smaller one is pruned
-    done = search(searcher, game, 1500, CROWD, memory=memory)
-    assert done == 1500 or searcher.root.state >= State.WON
+    done = search(searcher, game, 5000, CROWD, memory=memory)
+    assert done == 5000 or searcher.root.state >= State.WON
     assert not np.asarray(searcher.tree.nodes)["pending"].any()
     assert not searcher.tree.search.lock.held
     wins = []
