@@ -19,6 +19,7 @@ from gomoku_zero.evaluation.star.weights import StarWeights, is_star, star_weigh
 _PROBES = 16
 _ROUNDING = 0.02  # several times what sixteen bits cost a trained network
 _SLIGHT = 0.2  # of that
+_OVERFLOW = 1.0  # rounding that is usually within its limit never moves an answer so far
 _log = logging.getLogger(__name__)
 
 
@@ -73,7 +74,7 @@ def compiled_form(
             break
         if last.usual <= _SLIGHT:
             break
-        if errors.usual <= 1:
+        if errors.usual <= 1 and errors.worst < _OVERFLOW:
             fitting.append(weights)
             last = errors
     if fitting:

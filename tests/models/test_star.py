@@ -247,6 +247,13 @@ def test_large_features_stay_in_compiled_code_in_play_and_self_play(scale, unit,
         assert difference(expected, evaluator(planes)).policy_error < 0.01
 
 
+def test_a_network_that_overflows_even_the_widest_range_in_a_few_positions_is_not_compiled(caplog):
+    network = load_checkpoint(TRAINED).playing_network()
+    rescale_features(network, 16)
+    assert compiled_form(network.arrays(), 15, network.evaluate, model_bytes(network)) is None
+    assert "plays in ONNX Runtime" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("path", "scale"),
     [
