@@ -3,7 +3,7 @@ import onnx
 import pytest
 
 from gomoku_zero import Game, encode, load_model, make_player
-from gomoku_zero.evaluation.model import Model, ModelInfo
+from gomoku_zero.evaluation.model import SHIPPED_MODELS, Model, ModelInfo
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.evaluation.probes import probe_positions
 from gomoku_zero.game.rules import Rule
@@ -54,6 +54,12 @@ def test_the_shipped_model_is_doubted_only_on_small_boards(caplog):
     for size in (10, 11, 15, 20):
         shipped.evaluate([Game(size)])
     assert ["badly on 10 x 10" in message for message in caplog.messages] == [True]
+
+
+@pytest.mark.parametrize("rule", [Rule.FREESTYLE, Rule.RENJU])
+def test_a_shipped_model_favours_black_on_an_empty_board_of_any_size(rule):
+    model = load_model(SHIPPED_MODELS[rule])
+    assert min(model.evaluate([Game(size, rule)])[1][0] for size in range(15, 23)) >= 0.3
 
 
 METADATA = ModelInfo(Rule.FREESTYLE, size=9, parameters=1).as_metadata()
