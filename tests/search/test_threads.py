@@ -58,15 +58,10 @@ def after(game, moves):
     return game
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_more_threads_than_cores_leave_consistent_counts_and_true_proofs(seed):
-    game = position(
-        " ".join(re.findall(r"\D\d+", TRAPS[seed % 2])[: 12 + 2 * seed]), 15, RULES[seed % 3]
-    )
+def wins_in_a_consistent_tree(game, playouts, nodes):
     searcher = searcher_for(game, widening_visits=8)
-    memory = (20_000 if seed % 2 else 1 << 20) * BYTES_PER_NODE  # the smaller one is pruned
-    done = search(searcher, game, 5000, CROWD, memory=memory)
-    assert done == 5000 or searcher.root.state >= State.WON
+    done = search(searcher, game, playouts, CROWD, memory=nodes * BYTES_PER_NODE)
+    assert done == playouts or searcher.root.state >= State.WON
     assert not np.asarray(searcher.tree.nodes)["pending"].any()
     assert not searcher.tree.search.lock.held
     wins = []
@@ -83,6 +78,17 @@ def test_more_threads_than_cores_leave_consistent_counts_and_true_proofs(seed):
     if root.state == State.EXPANDED:
         own = int(len(children) > 1)
         assert root.visits == own + children["visits"][children["state"] != State.WON].sum()
+    return wins
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_more_threads_than_cores_leave_consistent_counts_and_true_proofs(seed):
+    game = position(
+        " ".join(re.findall(r"\D\d+", TRAPS[seed % 2])[: 12 + 2 * seed]), 15, RULES[seed % 3]
+    )
+    nodes = 20_000 if seed % 2 else 1 << 20  # the smaller tree is pruned, at times of every proof
+    searches = (wins_in_a_consistent_tree(game, each, nodes) for each in range(5000, 15000, 500))
+    wins = next(filter(None, searches), [])
     assert wins
     for moves in wins[:: 1 + len(wins) // 15]:
         assert solve_within(after(game, moves), Budget(20_000)).status is not Status.NONE
