@@ -269,7 +269,7 @@ def test_rare_positions_do_not_overflow_though_the_usual_ones_would_fit_a_narrow
     weights = compiled_form(network.arrays(), 15, network.evaluate, b"")
     planes = probe_positions(15, 200, seed=1)
     ours, exact = StarEvaluator(weights, 15)(planes), network.evaluate(planes)
-    wider = StarEvaluator(star_weights(network.arrays(), weights.unit // 2), 15)(planes)
+    wider = compiled_evaluator(network.arrays(), 15, weights.unit // 2)(planes)
     error, wider_error = (abs(each.logits - exact.logits).max() for each in (ours, wider))
     assert error < wider_error  # finer steps do worse only by overflowing
     assert error < 0.35  # rounding comes to 0.31, and overflow in the next range to over 1
