@@ -155,7 +155,9 @@ def _read(file: Path, size: int) -> Samples | None:
             stored, samples = samples, np.zeros(samples.shape, Sample.dtype)
             np.copyto(samples[list(_FIELDS_OF_VERSION_1)], stored, casting="equiv")
         samples = samples.astype(Sample.dtype, casting="equiv")
-    except (OSError, ValueError, EOFError, TypeError, AttributeError):
+    except MemoryError:  # no fault of the file's
+        raise
+    except Exception:  # NumPy passes on whatever Python's parser makes of a damaged header
         return None
     return samples if samples.ndim == 1 and are_sound(samples, size) else None
 

@@ -95,7 +95,14 @@ def test_loading_returns_to_the_checkpoint_and_the_folder_stays_bounded(tmp_path
     assert len(list(tmp_path.iterdir())) == 3
 
 
-@pytest.mark.parametrize("damage", ["cut", "off the board", "pickle"])
+IN_THE_HEADER = {
+    "open bracket": (b"), }", b"), {"),
+    "no such type": (b"'<f", b"',f"),
+    "start of a zip": (b"\x93NUM", b"PK\3\4"),
+}
+
+
+@pytest.mark.parametrize("damage", ["cut", "off the board", "pickle", *IN_THE_HEADER])
 def test_a_damaged_file_is_named_and_the_rest_is_kept(tmp_path, damage):
     replay, said = new_replay(), []
     for first in (0, 40):
@@ -104,6 +111,8 @@ def test_a_damaged_file_is_named_and_the_rest_is_kept(tmp_path, damage):
     file = min(tmp_path.iterdir())
     if damage == "cut":
         file.write_bytes(file.read_bytes()[:-9])
+    elif damage in IN_THE_HEADER:
+        file.write_bytes(file.read_bytes().replace(*IN_THE_HEADER[damage], 1))
     else:
         samples = numbered(0, 40)
         samples["points"] = 9999
