@@ -94,11 +94,11 @@ class Model:
         self._warned_sizes: set[int] = set()
         try:
             trial = OnnxEvaluator(data, is_brief=True)
+            metadata = trial.session.get_modelmeta().custom_metadata_map
         except Exception:  # ONNX Runtime's errors share no narrower base class
             raise ModelError(
                 f"{path} is damaged or not an ONNX file; export_onnx.py makes one from a run"
             ) from None
-        metadata = trial.session.get_modelmeta().custom_metadata_map
         if "format_version" not in metadata:  # say all that is missing, not one part at a time
             self._check_names(trial, _lacking("metadata", _REQUIRED_METADATA, metadata))
         self.info = ModelInfo.from_metadata(metadata, path)

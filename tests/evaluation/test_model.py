@@ -87,6 +87,7 @@ def with_metadata(data, **changes):
     [
         (lambda data: data[: len(data) // 2], "damaged"),
         (lambda data: b"", "damaged"),
+        (lambda data: data.replace(b"freestyle", b"fr\xe5estyle"), "damaged"),
         (lambda data: with_metadata(data, format_version=""), "lacks the metadata 'format_v"),
         (lambda data: with_metadata(data, size="1000000"), "no board of size 1000000"),
         (lambda data: with_metadata(data, rule="", size=""), "lacks the metadata 'rule', 'size'"),
