@@ -56,7 +56,7 @@ def test_the_shipped_model_is_doubted_only_on_small_boards(caplog):
     assert ["badly on 10 x 10" in message for message in caplog.messages] == [True]
 
 
-@pytest.mark.parametrize("rule", [Rule.FREESTYLE, Rule.RENJU])
+@pytest.mark.parametrize("rule", Rule)
 def test_a_shipped_model_favours_black_on_an_empty_board_of_any_size(rule):
     model = load_model(SHIPPED_MODELS[rule])
     assert min(model.evaluate([Game(size, rule)])[1][0] for size in range(15, 23)) >= 0.3
