@@ -20,9 +20,9 @@ from tests.reference import RULES, crowded_game, position
 from tests.search.test_mcts import exact_value, indifferent, outline
 
 CROWD = 2 * usable_cores() + 3
-TRAPS = [
-    "n4k5i6m3i3k6j6l5i5i4k7h4m5l6j4k3k4j7i8i9j5l3l4m4n3h7h6",
-    "j14m10l10k9j11l9k8m9j9i10i11k11m8j12g11h11i12n9o9i13h13g14f10k12l11m12m13n8",
+TRAPS = [  # the shipped standard model, searching without the solver, walks into these
+    "c4f6a7c3f5g4e7h5e6f3i6e3g3e4d4e2d1d5g2i4h4g7g8j3k2j5k5j7",
+    "d9f10i11f11e11g10f12d10e10f8e9e12h9g9g8e7h10f7f9h7g7j8j11h11j12c5d6",
 ]
 
 
