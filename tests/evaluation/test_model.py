@@ -3,10 +3,11 @@ import onnx
 import pytest
 
 from gomoku_zero import Game, encode, load_model, make_player
-from gomoku_zero.evaluation.model import SHIPPED_MODELS, Model, ModelInfo
+from gomoku_zero.evaluation.model import Model, ModelInfo
 from gomoku_zero.evaluation.pattern_evaluator import PatternEvaluator
 from gomoku_zero.evaluation.probes import probe_positions
 from gomoku_zero.game.rules import Rule
+from gomoku_zero.players.network import shipped_model
 from tests.reference import position
 
 
@@ -58,7 +59,7 @@ def test_the_shipped_model_is_doubted_only_on_small_boards(caplog):
 
 @pytest.mark.parametrize("rule", Rule)
 def test_a_shipped_model_favours_black_on_an_empty_board_of_any_size(rule):
-    model = load_model(SHIPPED_MODELS[rule])
+    model = shipped_model(rule)
     assert min(model.evaluate([Game(size, rule)])[1][0] for size in range(15, 23)) >= 0.3
 
 
